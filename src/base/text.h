@@ -1,0 +1,49 @@
+/* UTF-8 text: building, searching, parsing, and making it safe to show. Nothing here depends on the locale. */
+#ifndef NSIFT_BASE_TEXT_H
+#define NSIFT_BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "os/compiler.h"
+
+typedef VECTOR(const char *) text_list;
+
+char *text_copy(arena *memory, const char *text);
+char *text_copy_n(arena *memory, const char *text, size_t length);
+char *text_format(arena *memory, const char *format, ...) PRINTF_LIKE(2, 3);
+char *text_vformat(arena *memory, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+char *text_join(arena *memory, const char *const *parts, size_t count, const char *separator);
+text_list text_split(arena *memory, const char *text, char separator);
+char *text_trim(arena *memory, const char *text);
+
+/* Folding is for ASCII letters only. */
+char *text_lower(arena *memory, const char *text);
+bool text_equal(const char *a, const char *b); /* NULL equals only NULL. */
+bool text_equal_folded(const char *a, const char *b);
+bool text_contains_folded(const char *text, const char *part);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+/* The whole text must be one number. */
+bool text_to_int(const char *text, int64_t *number);
+bool text_to_double(const char *text, double *number);
+
+/* Valid UTF-8 with control and direction-changing characters written as escapes, so it cannot drive a terminal. */
+const char *text_printable(arena *memory, const char *text);
+
+/* Terminal columns of printable text; Chinese characters take two. */
+size_t text_width(const char *text);
+
+/* Cuts printable text to `width` columns, ending it with an ellipsis. */
+const char *text_truncate(arena *memory, const char *text, size_t width);
+
+/* The candidate that `typed` was most likely meant to be, or NULL. */
+const char *text_closest(const char *typed, const char *const *candidates, size_t count);
+
+/* "; did you mean 'x'?" or "". */
+const char *text_suggestion(arena *memory, const char *typed, const char *const *candidates, size_t count);
+
+#endif

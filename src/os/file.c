@@ -1,0 +1,241 @@
+/* Files over libuv's synchronous calls. */
+#include "os/file.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <uv.h>
+
+#ifdef _WIN32
+#include <io.h>
+#endif
+
+#include "base/number.h"
+#include "base/task.h"
+#include "base/text.h"
+#include "base/writer.h"
+#include "os/path.h"
+#include "os/system.h"
+
+enum {
+    LARGEST_TRANSFER_BYTES = 1 << 30,
+    READ_STEP_BYTES = 64 * 1024,
+};
+
+struct os_file {
+    uv_file descriptor; /* Negative once closed. */
+    uint64_t size;
+    const char *path;
+    const char *temporary_path; /* Set until the commit. */
+    const char *final_path;
+};
+
+static int close_descriptor(os_file *file)
+{
+    int result = 0;
+    if (file->descriptor >= 0) {
+        uv_fs_t call;
+        result = uv_fs_close(NULL, &call, file->descriptor, NULL);
+        uv_fs_req_cleanup(&call);
+        file->descriptor = -1;
+    }
+    return result;
+}
+
+static void discard(void *resource)
+{
+    os_file *file = resource;
+    close_descriptor(file);
+    if (file->temporary_path) {
+        uv_fs_t call;
+        uv_fs_unlink(NULL, &call, file->temporary_path, NULL);
+        uv_fs_req_cleanup(&call);
+    }
+}
+
+static os_file *new_file(arena *owner, const char *path)
+{
+    os_file *file = NEW(owner, os_file);
+    file->descriptor = -1;
+    file->path = text_copy(owner, path);
+    arena_defer(owner, discard, file);
+    return file;
+}
+
+static uv_file open_descriptor(const char *path, int flags)
+{
+    uv_fs_t call;
+    uv_file descriptor = uv_fs_open(NULL, &call, path, flags, 0666, NULL);
+    uv_fs_req_cleanup(&call);
+    return descriptor;
+}
+
+static os_file *open_to_read(arena *owner, const char *path, bool must_be_regular)
+{
+    os_path_info info = os_path_examine(path);
+    if (info.kind == OS_PATH_FOLDER) {
+        fail(FAULT_INPUT, "%s is a folder, not a file", path);
+    }
+    if (info.kind == OS_PATH_OTHER && must_be_regular) {
+        fail(FAULT_INPUT, "%s is a pipe or a device; save its content to a file first", path);
+    }
+    os_file *file = new_file(owner, path);
+    file->descriptor = open_descriptor(path, UV_FS_O_RDONLY);
+    if (file->descriptor < 0) {
+        fail(FAULT_INPUT, "cannot read %s: %s", path, uv_strerror(file->descriptor));
+    }
+    file->size = info.size_bytes;
+    return file;
+}
+
+os_file *os_file_open(arena *owner, const char *path)
+{
+    return open_to_read(owner, path, true);
+}
+
+uint64_t os_file_size(const os_file *file)
+{
+    return file->size;
+}
+
+const char *os_file_path(const os_file *file)
+{
+    return file->path;
+}
+
+/* An offset of -1 reads on from the file's position. */
+static size_t read_some(const os_file *file, int64_t offset, void *buffer, size_t size)
+{
+    uv_fs_t call;
+    uv_buf_t room = uv_buf_init(buffer, (unsigned)min_size(size, LARGEST_TRANSFER_BYTES));
+    int result = uv_fs_read(NULL, &call, file->descriptor, &room, 1, offset, NULL);
+    uv_fs_req_cleanup(&call);
+    task_check();
+    if (result < 0 && result != UV_EOF) {
+        fail(FAULT_INPUT, "cannot read %s: %s", file->path, uv_strerror(result));
+    }
+    return result < 0 ? 0 : (size_t)result;
+}
+
+void os_file_read_at(const os_file *file, uint64_t offset, void *buffer, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        size_t count = 0;
+        if (offset <= file->size) {
+            count = read_some(file, (int64_t)(offset + done), (char *)buffer + done, size - done);
+        }
+        if (count == 0) {
+            fail(FAULT_INPUT, "%s is truncated, or shrank while it was read: it has no byte %" PRIu64, file->path,
+                 offset + done);
+        }
+        done += count;
+    }
+}
+
+size_t os_file_read(os_file *file, void *buffer, size_t size)
+{
+    return read_some(file, -1, buffer, size);
+}
+
+char *os_read_whole_file(arena *memory, const char *path, size_t limit_bytes, size_t *size)
+{
+    arena *scratch = arena_new(memory);
+    os_file *file = text_equal(path, "-") ? os_standard_file(scratch, OS_STDIN) : open_to_read(scratch, path, false);
+    writer *content = writer_to_memory(memory);
+    size_t count = 0;
+    do {
+        if (file->size > limit_bytes || content->length > limit_bytes) {
+            fail(FAULT_INPUT, "%s is larger than the limit of %.1f MB for this kind of file", path,
+                 (double)limit_bytes / 1e6);
+        }
+        size_t step = content->length < file->size ? (size_t)file->size - content->length + 1 : READ_STEP_BYTES;
+        size_t room = content->capacity > content->length ? content->capacity - content->length : step;
+        count = os_file_read(file, writer_reserve(content, room), room);
+        content->length += count;
+    } while (count > 0);
+    arena_free(scratch);
+    *size = content->length;
+    return writer_text(content);
+}
+
+_Noreturn static void fail_to_write(const os_file *file, int code)
+{
+    if (code == UV_EPIPE || code == UV_EOF) {
+        fail(FAULT_CANCELLED, "the reader of %s has gone", file->path);
+    }
+    fail(FAULT_OUTPUT, "cannot write %s: %s", file->path, uv_strerror(code));
+}
+
+os_file *os_file_create(arena *owner, const char *path)
+{
+    os_file *file = new_file(owner, path);
+    os_path_kind kind = os_path_examine(path).kind;
+    if (kind == OS_PATH_FOLDER) {
+        fail(FAULT_OUTPUT, "cannot write %s: it is a folder", path);
+    }
+    if (kind == OS_PATH_OTHER) {
+        file->descriptor = open_descriptor(path, UV_FS_O_WRONLY);
+    } else {
+        file->final_path = os_path_resolve(owner, path);
+        const char *name = text_format(owner, ".nsift-%s.part", os_random_token(owner, 6));
+        const char *temporary = os_path_join(owner, os_path_parent(owner, file->final_path), name);
+        file->descriptor = open_descriptor(temporary, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL);
+        file->temporary_path = file->descriptor >= 0 ? temporary : NULL;
+    }
+    if (file->descriptor < 0) {
+        fail_to_write(file, file->descriptor);
+    }
+    return file;
+}
+
+const char *os_file_temporary_path(const os_file *file)
+{
+    if (!file->temporary_path) {
+        fail(FAULT_OUTPUT, "cannot write %s: this output needs a regular file, not a pipe or a device", file->path);
+    }
+    return file->temporary_path;
+}
+
+void os_file_commit(os_file *file)
+{
+    task_check();
+    int result = close_descriptor(file);
+    if (result == 0 && file->temporary_path) {
+        uv_fs_t call;
+        result = uv_fs_rename(NULL, &call, file->temporary_path, file->final_path, NULL);
+        uv_fs_req_cleanup(&call);
+    }
+    if (result < 0) {
+        fail_to_write(file, result);
+    }
+    file->temporary_path = NULL;
+}
+
+void os_file_write(os_file *file, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        uv_fs_t call;
+        uv_buf_t rest = uv_buf_init((char *)data + done, (unsigned)min_size(size - done, LARGEST_TRANSFER_BYTES));
+        int result = uv_fs_write(NULL, &call, file->descriptor, &rest, 1, -1, NULL);
+        uv_fs_req_cleanup(&call);
+        if (result == UV_EAGAIN) {
+            task_check();
+            os_sleep_ms(1);
+        } else if (result <= 0) {
+            fail_to_write(file, result == 0 ? UV_EIO : result);
+        } else {
+            done += (size_t)result;
+        }
+    }
+}
+
+os_file *os_standard_file(arena *owner, os_stream stream)
+{
+    static const char *const names[] = {"standard input", "standard output", "standard error"};
+    os_file *file = NEW(owner, os_file);
+    file->descriptor = (uv_file)stream;
+    file->path = names[stream];
+#ifdef _WIN32
+    _setmode(file->descriptor, _O_BINARY);
+#endif
+    return file;
+}

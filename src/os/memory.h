@@ -1,0 +1,11 @@
+/* Raw memory for arenas. Each call gives the size that the block was made with. NULL means out of memory. */
+#ifndef NSIFT_OS_MEMORY_H
+#define NSIFT_OS_MEMORY_H
+
+#include <stddef.h>
+
+void *os_memory_allocate(size_t size); /* Zeroed. */
+void *os_memory_resize(void *data, size_t old_size, size_t new_size);
+void os_memory_free(void *data, size_t size);
+
+#endif

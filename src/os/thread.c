@@ -1,0 +1,126 @@
+/* Threads and locks over libuv. */
+#include "os/thread.h"
+
+#include <stdlib.h>
+#include <uv.h>
+
+#ifndef _WIN32
+#include <sched.h>
+#endif
+
+#include "base/error.h"
+
+enum {
+    STACK_BYTES = 4 * 1024 * 1024
+};
+
+struct os_thread {
+    uv_thread_t handle;
+};
+
+struct os_mutex {
+    uv_mutex_t handle;
+};
+
+struct os_condition {
+    uv_cond_t handle;
+};
+
+unsigned os_core_count(void)
+{
+    return uv_available_parallelism();
+}
+
+os_thread *os_thread_start(void (*body)(void *context), void *context)
+{
+    os_thread *thread = malloc(sizeof *thread);
+    uv_thread_options_t options = {.flags = UV_THREAD_HAS_STACK_SIZE, .stack_size = STACK_BYTES};
+    if (thread && uv_thread_create_ex(&thread->handle, &options, body, context) != 0) {
+        free(thread);
+        return NULL;
+    }
+    return thread;
+}
+
+void os_thread_join(os_thread *thread)
+{
+    if (thread) {
+        uv_thread_join(&thread->handle);
+        free(thread);
+    }
+}
+
+void os_thread_yield(void)
+{
+#ifdef _WIN32
+    SwitchToThread();
+#else
+    sched_yield();
+#endif
+}
+
+static void destroy_mutex(void *handle)
+{
+    uv_mutex_destroy(handle);
+}
+
+os_mutex *os_mutex_new(arena *owner)
+{
+    os_mutex *mutex = NEW(owner, os_mutex);
+    if (uv_mutex_init_recursive(&mutex->handle) != 0) {
+        fail(FAULT_MEMORY, "out of memory for a lock");
+    }
+    arena_defer(owner, destroy_mutex, &mutex->handle);
+    return mutex;
+}
+
+void os_mutex_lock(os_mutex *mutex)
+{
+    uv_mutex_lock(&mutex->handle);
+}
+
+void os_mutex_unlock(os_mutex *mutex)
+{
+    uv_mutex_unlock(&mutex->handle);
+}
+
+void os_mutex_run(os_mutex *mutex, void (*body)(void *context), void *context)
+{
+    error caught;
+    os_mutex_lock(mutex);
+    bool succeeded = guard(body, context, &caught);
+    os_mutex_unlock(mutex);
+    if (!succeeded) {
+        fail_again(&caught);
+    }
+}
+
+static void destroy_condition(void *handle)
+{
+    uv_cond_destroy(handle);
+}
+
+os_condition *os_condition_new(arena *owner)
+{
+    os_condition *condition = NEW(owner, os_condition);
+    if (uv_cond_init(&condition->handle) != 0) {
+        fail(FAULT_MEMORY, "out of memory for a condition variable");
+    }
+    arena_defer(owner, destroy_condition, &condition->handle);
+    return condition;
+}
+
+void os_condition_wait(os_condition *condition, os_mutex *held)
+{
+    uv_cond_wait(&condition->handle, &held->handle);
+}
+
+bool os_condition_wait_ms(os_condition *condition, os_mutex *held, unsigned limit_ms)
+{
+    return uv_cond_timedwait(&condition->handle, &held->handle, (uint64_t)limit_ms * 1000000) == 0;
+}
+
+void os_condition_wake_all(os_condition *condition)
+{
+    uv_cond_broadcast(&condition->handle);
+}
