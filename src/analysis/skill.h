@@ -1,0 +1,91 @@
+/* Skills: one question each, declared once. A file src/analysis/skills/GROUP/NAME.c that defines `const skill
+ * NAME_skill` is a skill on the command line, over MCP, on the web and in the reference. */
+#ifndef NSIFT_ANALYSIS_SKILL_H
+#define NSIFT_ANALYSIS_SKILL_H
+
+#include "analysis/scope.h"
+
+/* A field of a result. Its name ends in its unit (_ms, _us, _ns, _pct, _mb, _bytes, _gbps), which also decides how it
+ * is shown. Lists end with {0}. `device` and `pid` are defined already. Text output shows fields in this order. */
+typedef struct {
+    const char *name;
+    const char *definition;
+    bool detail; /* In JSON and CSV, but left out of text tables, which must fit a screen. */
+} field;
+
+/* A scope option ("stream", "pid") that has no meaning for a skill. Lists end with {0}. */
+typedef struct {
+    const char *option;
+    const char *why;
+} scope_exemption;
+
+typedef enum {
+    READS_GPU_WORK, /* Unavailable, with capture advice, when the profile has none. */
+    READS_EVENTS,   /* Host events are enough. */
+    READS_FILE,     /* Describes the whole file; no part of the scope applies. */
+    READS_NOTHING,  /* A calculator: the profile is optional, and `within` is NULL without one. */
+} skill_input;
+
+typedef struct skill_run skill_run;
+
+typedef struct {
+    const char *name;
+    const char *group;    /* "GPU time", "Host", "Memory", "Communication", "Steps and code", "Models and summaries". */
+    const char *question; /* One line. */
+    const char *method;   /* How it is computed, and what it cannot tell. */
+    skill_input input;
+    need_set needs;       /* What it will ask the profile for, to load it in one pass. */
+    size_t default_limit; /* Of rows; 0 is all. Every skill takes -p limit=N. */
+    const param *params;  /* A parameter named as one of scope_params belongs to the scope: do not declare it. */
+    const field *summary_fields;
+    const field *row_fields;
+    const scope_exemption *not_applied;
+    void (*run)(skill_run *run);
+} skill;
+
+struct skill_run {
+    arena *memory;  /* The result's. */
+    arena *scratch; /* Freed when the skill returns. */
+    scope *within;
+    profile *capture;
+    const value *params; /* Checked, with defaults. */
+    size_t limit;        /* SIZE_MAX for all. */
+    value *summary;
+    value *rows;
+    size_t total_rows;
+    value *warnings;
+    const char *reason;
+};
+
+/* A new summary record; it starts with `device` unless `gpu` is NULL. */
+value *skill_add_summary(skill_run *run, const scoped_gpu *gpu);
+
+/* Announces how many rows there are, and returns how many of them, best first, to add. */
+size_t skill_rows_wanted(skill_run *run, size_t total_rows);
+value *skill_add_row(skill_run *run, const scoped_gpu *gpu);
+
+void skill_warn(skill_run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* "Cannot answer, because...": name the capture option that would supply the data, then return. */
+void skill_unavailable(skill_run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Each says so, as above, and returns false when the profile lacks those events. */
+bool skill_require_calls(skill_run *run);
+bool skill_require_ranges(skill_run *run);
+
+/* All skills, by name. */
+size_t skill_count(void);
+const skill *skill_at(size_t index);
+const skill *skill_find(const char *name);
+const skill *skill_named(arena *memory, const char *name); /* Fails with a suggestion. */
+
+/* Its own parameters and `limit`. */
+const param *skill_params(arena *memory, const skill *chosen);
+
+/* Runs a skill and returns the result of interface.md, verify command included. `params` may be NULL. */
+value *skill_execute(arena *memory, const skill *chosen, scope *within, const value *params);
+
+/* Moves the members of `params` that are scope options (-p device=4) into `options`; returns the others. */
+value *skill_split_scope(arena *memory, const value *params, value *options);
+
+#endif

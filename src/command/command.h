@@ -1,0 +1,80 @@
+/* The command table. A command is declared once, and the command line, its help, MCP and the web all come from it.
+ *
+ * A source file named X_command.c or X_commands.c defines `const command X_command[]` (or X_commands), ending with
+ * {0}; that alone adds it to the table. */
+#ifndef NSIFT_COMMAND_COMMAND_H
+#define NSIFT_COMMAND_COMMAND_H
+
+#include "analysis/scope.h"
+#include "command/session.h"
+#include "render/page.h"
+
+enum {
+    EXIT_RAN = 0,
+    EXIT_REFUTED = 1, /* A gate failed or a claim was contradicted. */
+    EXIT_USAGE = 2,
+    EXIT_BAD_INPUT = 3,
+    EXIT_UNDECIDED = 4,
+};
+
+typedef struct {
+    arena *memory; /* Freed when the result has been shown. */
+    session *shared;
+    value *args; /* Checked against the command's parameters, with defaults. */
+} request;
+
+typedef struct {
+    const char *name;    /* Its words on the command line ("skill run"), or NULL if it is only a tool. */
+    const char *alias;   /* Other words for it ("agent ask"). */
+    const char *tool;    /* Its name over MCP and the web, or NULL. */
+    const char *summary; /* One line. */
+    const char *help;    /* Purpose first, under 1 KB: people read it in --help, and models to pick a tool. */
+    const char *example; /* Command lines, one per line. */
+    const param *params;
+    bool takes_scope; /* Adds scope_params. */
+    bool is_graphics; /* Which set of MCP tools it is in. */
+    bool has_effects; /* Writes files or runs programs. */
+    bool gives_image; /* The result has `image`: {mime_type, base64}. */
+    bool is_hidden;   /* Left out of the list of commands. */
+
+    value *(*run)(request *call);
+    void (*render)(page *view, const value *result); /* NULL: page_value. */
+    int (*exit_code)(const value *result);           /* NULL: EXIT_RAN. */
+    const char *table;                               /* The list that CSV shows and MCP pages. NULL: "rows". */
+
+    /* Instead of `run` on the command line, for a server or a stream; returns the exit code. */
+    int (*serve)(request *call);
+
+    /* Instead of all parsing, for `stats` and `analyze`; gets the words after the name. */
+    int (*run_words)(request *call, const char *const *words, size_t word_count);
+
+    /* Makes this entry a variant of the command of the same name, for another kind of input (a GPU Trace): when it
+     * accepts the request, its run, render, exit_code, table and serve are used. The parameters stay the command's. */
+    bool (*accepts)(const request *call);
+} command;
+
+/* Without variants, in the order of their files' names. */
+size_t command_count(void);
+const command *command_at(size_t index);
+const command *command_for_tool(const char *tool);
+
+/* Its own parameters, and the scope's if it takes one. */
+const param *command_params(arena *memory, const command *chosen);
+
+/* Binds `given` into call->args, and returns the command or the variant that will serve it. */
+const command *command_prepare(request *call, const command *chosen, const value *given);
+
+// clang-format off
+#define PROFILE_PARAM \
+    {"profile", PARAM_PATH, "A Nsight Systems report (.nsys-rep, .qdrep) or its SQLite export", .required = true, \
+     .positional = true}
+// clang-format on
+
+/* The profile at that path, and the request's scope in it. Both are valid as long as call->memory. */
+profile *request_profile(request *call, const char *path);
+scope *request_scope(request *call, const char *path);
+
+/* Starts the whole-or-nothing file `path`, refusing to replace any of the request's inputs. */
+os_file *request_create_output(request *call, const char *path);
+
+#endif

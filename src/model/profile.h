@@ -1,0 +1,106 @@
+/* One Nsight Systems capture. Each part is loaded or derived when first asked for and never changes afterwards, so
+ * several requests may share a profile. Skills reach events through their scope (analysis/scope.h), not from here. */
+#ifndef NSIFT_MODEL_PROFILE_H
+#define NSIFT_MODEL_PROFILE_H
+
+#include "base/value.h"
+#include "model/calls.h"
+#include "model/ops.h"
+#include "model/ranges.h"
+#include "model/stored.h"
+#include "model/string_pool.h"
+
+#define NEED_OPS NEED_BIT(56)
+#define NEED_CALLS NEED_BIT(57)
+#define NEED_LAUNCHES NEED_BIT(58)
+#define NEED_RANGES NEED_BIT(59) /* With attribution. */
+#define NEED_OS_CALLS NEED_BIT(60)
+#define NEED_OVERHEAD_CALLS NEED_BIT(61)
+
+typedef struct profile profile;
+
+/* What an importer gives the model. */
+typedef struct {
+    void *context;
+    /* Fills the columns of `needs` in `tables`, allocated from `memory`; their strings go to `strings`. */
+    void (*load)(void *context, need_set needs, stored_tables *tables, arena *memory, string_pool *strings);
+    /* Adds facts about the file to an object: format, version, size_bytes, simulated, warnings, unknown_events. */
+    void (*describe)(void *context, value *facts);
+    /* Adds {table, rows, columns} for each table of the file to an array. */
+    void (*list_tables)(void *context, value *tables);
+} profile_loader;
+
+/* The profile lives in `memory` and goes with it. `class_rules` extend the kernel classes. */
+profile *profile_new(arena *memory, const char *path, profile_loader loader, text_list class_rules);
+
+const char *profile_path(const profile *capture);
+const profile_loader *profile_loader_of(const profile *capture);
+const string_pool *profile_strings(const profile *capture);
+const char *profile_text(const profile *capture, uint32_t id); /* NULL for NO_ID. */
+
+/* Loads what is missing, in one pass over the file. The getters below call it, so calling it first only saves passes.
+ */
+void profile_require(profile *capture, need_set needs);
+
+const stored_tables *profile_stored(profile *capture, need_set needs);
+const op_table *profile_ops(profile *capture);
+const call_table *profile_calls(profile *capture); /* CUDA runtime and driver. */
+const call_table *profile_os_calls(profile *capture);
+const call_table *profile_overhead(profile *capture);
+const range_table *profile_ranges(profile *capture);
+
+/* By the operation's index: the call that launched it, or NO_ID. A graph launch owns many operations. */
+const uint32_t *profile_launches(profile *capture);
+
+/* The call of that process with that correlation id, or NO_ID. */
+uint32_t profile_find_call(profile *capture, uint32_t process, int64_t correlation);
+
+/* The ranges open when the operation was launched; none if its launch was not captured. */
+range_links profile_attribution(profile *capture, const gpu_op *op);
+
+/* "step > forward > aten::mm"; a named domain prefixes its first label, as in "NCCL:ncclAllReduce". */
+const char *profile_path_text(profile *capture, arena *memory, uint32_t path);
+
+typedef struct {
+    int64_t global_id;
+    uint32_t pid;
+    const char *name; /* Or NULL. Never its command line. */
+} host_process;
+
+typedef struct {
+    int64_t global_id;
+    uint32_t tid;
+    uint32_t process;
+    const char *name; /* Or NULL. */
+} host_thread;
+
+/* Those that have events in the derived tables loaded so far. Indices are stable but depend on the order of loading:
+ * sort by global_id. */
+size_t profile_process_count(const profile *capture);
+size_t profile_thread_count(const profile *capture);
+const host_process *profile_process(const profile *capture, uint32_t process);
+const host_thread *profile_thread(const profile *capture, uint32_t thread);
+
+/* For rows of stored tables. Each gives NO_ID when it knows of none. */
+uint32_t profile_find_process(profile *capture, int64_t global_id);
+uint32_t profile_find_thread(profile *capture, int64_t global_id);
+uint32_t profile_gpu_of_context(profile *capture, int64_t global_id, uint32_t context);
+uint32_t profile_gpu_of_device(profile *capture, int64_t global_id, uint32_t cuda_device);
+
+/* The name of a thread that may have no events, or NULL. */
+const char *profile_thread_name(profile *capture, int64_t global_id);
+
+/* From the first event of any kind to the last. Loads all the derived tables. */
+interval profile_event_span(profile *capture);
+
+/* That span, widened to the capture's recorded length. */
+interval profile_extent(profile *capture);
+
+/* The wall-clock time of the capture's zero, or NO_VALUE. */
+int64_t profile_start_utc_ns(profile *capture);
+
+/* Keeps something that a higher layer derives from the profile alone. `build` runs once for each key (the address of
+ * a static), and allocates from `memory`. */
+const void *profile_memo(profile *capture, const void *key, const void *(*build)(profile *capture, arena *memory));
+
+#endif
