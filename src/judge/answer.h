@@ -1,0 +1,61 @@
+/* Answers: the diagnosis of a scope, and the reply to a question that has been read already. docs/diagnose.md
+ * describes the result. Every figure in it quotes a skill, so that `verify` can run it again. */
+#ifndef NSIFT_JUDGE_ANSWER_H
+#define NSIFT_JUDGE_ANSWER_H
+
+#include "analysis/scope.h"
+#include "judge/language.h"
+
+typedef enum {
+    TOPIC_IDLE,
+    TOPIC_KERNELS,
+    TOPIC_MEMORY,
+    TOPIC_COMMUNICATION,
+    TOPIC_LAUNCH,
+    TOPIC_SYNC,
+    TOPIC_HOST,
+    TOPIC_IMBALANCE,
+    TOPIC_STEPS,
+    TOPIC_LAYERS,
+    TOPIC_EFFICIENCY,
+    TOPIC_OVERVIEW,
+    TOPIC_COUNT,
+} topic;
+
+/* The part of a topic that a question singles out. It is ignored under any other topic. */
+typedef enum {
+    FOCUS_NONE,
+    FOCUS_DATA_LOADING, /* host */
+    FOCUS_ALLOCATION,   /* host */
+    FOCUS_COMPILATION,  /* host */
+    FOCUS_OVERLAP,      /* communication */
+    FOCUS_TENSOR_CORES, /* efficiency */
+    FOCUS_OCCUPANCY,    /* efficiency */
+    FOCUS_MFU,          /* efficiency */
+    FOCUS_FOOTPRINT,    /* memory: how much is allocated, not how much is copied */
+} focus;
+
+/* What was asked. A GPU or a time window belongs in the scope. */
+typedef struct {
+    const char *text; /* As typed; NULL for `diagnose`. */
+    language spoken;
+    topic topics[TOPIC_COUNT]; /* Best first. With none, `primary` is null and `examples` says what can be asked. */
+    size_t topic_count;
+    focus about;
+    const char *kernel_name; /* Part of a kernel's name, in any case; or NULL. */
+    const char *range_name;  /* Part of an NVTX label, in any case; or NULL. */
+    size_t count;            /* How many kernels or ranges to list; 0 for the default. */
+    bool has_step;           /* Under `steps`, compares that step with the others: leave it out of the scope then. */
+    int64_t step;
+} inquiry;
+
+/* The answer object. Unless the scope names a window, a run that has steps is judged in its steady state, which the
+ * answer's `scope` then shows. The caller may add members, such as how the question was read. */
+value *answer_inquiry(arena *memory, scope *within, const inquiry *asked);
+
+/* The answer to "what is wrong?". */
+value *answer_diagnosis(arena *memory, scope *within, language spoken);
+
+const char *topic_name(topic subject);
+
+#endif

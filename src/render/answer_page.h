@@ -1,0 +1,12 @@
+/* Answers and checked claims, as people read them. */
+#ifndef NSIFT_RENDER_ANSWER_PAGE_H
+#define NSIFT_RENDER_ANSWER_PAGE_H
+
+#include "render/page.h"
+
+/* The result of `diagnose` or `ask`, in its own language. For CSV, its `rows` has a flat record for each finding. */
+void page_answer(page *view, const value *answer);
+
+void page_claims(page *view, const value *checked);
+
+#endif
