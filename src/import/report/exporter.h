@@ -1,0 +1,11 @@
+/* Having NVIDIA's own nsys export a report, for the few kinds of event that are not decoded here. */
+#ifndef NSIFT_IMPORT_REPORT_EXPORTER_H
+#define NSIFT_IMPORT_REPORT_EXPORTER_H
+
+#include "base/arena.h"
+
+/* The path of the report's export in the user's cache, made now unless it is there. Nothing is written beside the
+ * report. `need` names the data for the error, a FAULT_INPUT, that says what to run when there is no nsys. */
+const char *exporter_cached_export(arena *memory, const char *report_path, const char *need);
+
+#endif

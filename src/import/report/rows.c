@@ -1,0 +1,123 @@
+/* Reads messages into fields, and fields into columns. */
+#include "import/report/rows.h"
+
+void fields_read(message_fields *fields, cursor message)
+{
+    fields_clear(fields, message.origin);
+    wire_field field;
+    while (wire_next(&message, &field)) {
+        if (field.number == 0 || field.number >= DERIVED_ID) {
+            continue;
+        }
+        if (field.type == WIRE_VARINT) {
+            fields_set_integer(fields, field.number, field.integer);
+        } else if (field.type == WIRE_BYTES) {
+            fields_set_bytes(fields, field.number, field.bytes);
+        } else {
+            fields->kind[field.number] = FIELD_REAL;
+            fields->number[field.number].real = wire_real(&field);
+        }
+    }
+}
+
+uint64_t message_integer(cursor message, uint32_t number)
+{
+    wire_field field;
+    return wire_find(message, number, &field) ? field.integer : 0;
+}
+
+cursor message_bytes(cursor message, uint32_t number)
+{
+    wire_field field;
+    return wire_find(message, number, &field) ? field.bytes : cursor_over(NULL, 0, message.origin);
+}
+
+bool message_next(cursor *message, uint32_t number, cursor *nested)
+{
+    wire_field field;
+    while (wire_next(message, &field)) {
+        if (field.number == number && field.type == WIRE_BYTES) {
+            *nested = field.bytes;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool bytes_equal_text(cursor bytes, const char *text)
+{
+    return cursor_left(&bytes) == strlen(text) && memcmp(bytes.next, text, strlen(text)) == 0;
+}
+
+/* The nested messages that the last column led through. Neighbouring columns mostly share them. */
+typedef struct {
+    message_fields level[NVIDIA_PATH_LENGTH - 1];
+    uint8_t number[NVIDIA_PATH_LENGTH];
+} nested_messages;
+
+/* The message that holds the path's last field, whose number goes to `last`; NULL if it is absent. */
+static const message_fields *follow(const uint8_t *path, const message_fields *fields, nested_messages *nested,
+                                    unsigned *last)
+{
+    unsigned depth = 0;
+    for (; depth + 1 < NVIDIA_PATH_LENGTH && path[depth + 1] != 0; depth++) {
+        if (fields->kind[path[depth]] != FIELD_BYTES) {
+            return NULL;
+        }
+        if (nested->number[depth] != path[depth]) {
+            fields_read(&nested->level[depth], fields_bytes(fields, path[depth]));
+            nested->number[depth] = path[depth];
+            nested->number[depth + 1] = 0;
+        }
+        fields = &nested->level[depth];
+    }
+    *last = path[depth];
+    return fields;
+}
+
+void row_target_put(const row_target *target, size_t row, const message_fields *fields)
+{
+    column_chunk *chunk = target->chunk;
+    if (row >= chunk->row_count) {
+        fail(FAULT_INPUT, "%s changed while it was being read", fields->origin);
+    }
+    nested_messages nested;
+    memset(nested.number, 0, sizeof nested.number);
+    for (size_t i = 0; i < chunk->table->column_count; i++) {
+        const nvidia_column *column = target->columns[i];
+        if (!column) {
+            continue;
+        }
+        unsigned number = 0;
+        const message_fields *holder = follow(column->path, fields, &nested, &number);
+        field_kind kind = holder ? (field_kind)holder->kind[number] : FIELD_ABSENT;
+        if (column->type == NVIDIA_TEXT || column->type == NVIDIA_BLOB) {
+            if (kind == FIELD_BYTES) {
+                chunk_put_text(chunk, i, row, holder->bytes[number], (size_t)holder->number[number].integer);
+            } else if (column->presence == NVIDIA_OPTIONAL) {
+                chunk_put_null(chunk, i, row);
+            } else {
+                chunk_put_text(chunk, i, row, "", 0);
+            }
+        } else if (kind == FIELD_INTEGER) {
+            chunk_put_int(chunk, i, row, (int64_t)holder->number[number].integer);
+        } else if (kind == FIELD_REAL && column->type == NVIDIA_REAL) {
+            chunk_put_real(chunk, i, row, holder->number[number].real);
+        } else if (column->presence == NVIDIA_OPTIONAL) {
+            chunk_put_null(chunk, i, row);
+        } else {
+            chunk_put_int(chunk, i, row, 0);
+        }
+    }
+}
+
+void sink_put_message(row_sink *sink, nvidia_table_id table, cursor message)
+{
+    if (!sink_wants(sink, table)) {
+        sink->rows[table]++;
+        return;
+    }
+    message_fields fields;
+    fields_read(&fields, message);
+    sink_put(sink, table, &fields);
+}

@@ -1,0 +1,13 @@
+/* What a report may hold that is not decoded here: what to call it, and which of the export's tables it goes to. */
+#ifndef NSIFT_IMPORT_REPORT_UNDECODED_H
+#define NSIFT_IMPORT_REPORT_UNDECODED_H
+
+#include "import/report/survey.h"
+
+/* The tables that only NVIDIA's exporter can make of this report. */
+text_list undecoded_tables(arena *memory, const report_survey *survey);
+
+/* Sets `unknown_events` and `warnings` in an object. */
+void undecoded_describe(const report_survey *survey, value *facts);
+
+#endif
