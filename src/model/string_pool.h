@@ -22,6 +22,9 @@ arena *string_pool_arena(const string_pool *pool);
 
 uint32_t string_pool_add(string_pool *pool, const char *text, size_t length); /* Copies the text. */
 
+/* Makes room for that many more strings at once. */
+void string_pool_reserve(string_pool *pool, size_t count);
+
 /* Adds many strings without copying them, and writes the id of each. */
 void string_pool_adopt(string_pool *pool, const pooled_string *strings, size_t count, uint32_t *ids);
 

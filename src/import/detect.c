@@ -1,0 +1,75 @@
+/* Tells what a file is from its first bytes. */
+#include "import/import.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "import/decompress.h"
+#include "import/sqlite/sqlite_source.h"
+#include "os/path.h"
+
+enum {
+    HEAD_BYTES = 256
+};
+
+#define EXPECTED "nsift needs a Nsight Systems report (.nsys-rep, .qdrep) or its SQLite export"
+
+/* Files that users mistake for a profile. */
+static const struct {
+    const char *start;
+    const char *what;
+} other_kinds[] = {
+    {"version https://git-lfs", "a Git LFS pointer, not the profile itself; run 'git lfs pull'"},
+    {"/annex/objects/", "a git-annex pointer, not the profile itself; run 'git annex get'"},
+    {"NVR", "a Nsight Compute report, which nsift does not read; " EXPECTED},
+    {"PK\003\004", "a zip archive; unpack it first"},
+    {"\xfd"
+     "7zXZ",
+     "compressed with xz; decompress it first (gzip and zstd are read directly)"},
+    {"BZh", "compressed with bzip2; decompress it first (gzip and zstd are read directly)"},
+    {"PAR1", "a Parquet file; " EXPECTED},
+    {"\x89HDF", "an HDF5 file; " EXPECTED},
+    {"{", "JSON, not a profile; " EXPECTED},
+    {"[", "JSON, not a profile; " EXPECTED},
+    {"<", "HTML or XML, perhaps a download page saved in place of the profile; " EXPECTED},
+};
+
+_Noreturn static void reject(const char *path, const char *head)
+{
+    head += text_starts_with(head, "\xef\xbb\xbf") ? 3 : 0;
+    head += strspn(head, " \t\r\n");
+    for (size_t i = 0; i < COUNT_OF(other_kinds); i++) {
+        if (text_starts_with(head, other_kinds[i].start)) {
+            fail(FAULT_INPUT, "%s is %s", path, other_kinds[i].what);
+        }
+    }
+    fail(FAULT_INPUT, "%s is not a profile; " EXPECTED, path);
+}
+
+static source *open_by_content(arena *owner, const char *file_path, const char *path, bool may_be_compressed)
+{
+    os_file *file = os_file_open(owner, file_path);
+    if (os_file_size(file) == 0) {
+        fail(FAULT_INPUT, "%s is empty (0 bytes), not a profile; the capture, export or copy did not finish", path);
+    }
+    char head[HEAD_BYTES + 1] = "";
+    os_file_read_at(file, 0, head, min_size(HEAD_BYTES, (size_t)os_file_size(file)));
+    if (text_equal(head, "SQLite format 3")) {
+        return sqlite_source_open(owner, file_path, path, READ_PAGES);
+    }
+    if (may_be_compressed && text_starts_with(head, "\x1f\x8b")) {
+        return open_by_content(owner, decompress_gzip(owner, file), path, false);
+    }
+    if (may_be_compressed && text_starts_with(head, "\x28\xb5\x2f\xfd")) {
+        return open_by_content(owner, decompress_zstd(owner, file), path, false);
+    }
+    reject(path, head);
+}
+
+source *import_open_source(arena *owner, const char *path)
+{
+    if (os_path_examine(path).kind == OS_PATH_FOLDER) {
+        fail(FAULT_INPUT, "%s is a folder, not a profile; " EXPECTED, path);
+    }
+    return open_by_content(owner, path, text_copy(owner, path), true);
+}

@@ -1,0 +1,215 @@
+/* Fills the model's stored tables from a source, as the column maps say. */
+#include "import/import.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/task.h"
+#include "import/column_map.h"
+#include "os/path.h"
+#include "os/thread.h"
+
+enum {
+    ROWS_PER_TRANSLATION = 256 * 1024
+};
+
+/* From the file's string ids to the pool's. Reduced exports leave the ids sparse, so this is a hash. */
+typedef struct {
+    key_index file_ids;
+    uint32_t *pool_ids;
+} string_translation;
+
+typedef struct {
+    source *tables;
+    os_mutex *lock;
+    arena *memory;
+    string_translation *translation; /* Once it has been read. */
+} loader_state;
+
+typedef struct {
+    loader_state *state;
+    need_set needs;
+    stored_tables *model;
+    arena *memory;
+    string_pool *strings;
+    arena *scratch;
+    VECTOR(table_request) requests;
+    VECTOR(const table_mapping *) mappings;
+    bool has_string_ids;
+} load_job;
+
+static bool wanted(const table_mapping *table, const column_mapping *column, need_set needs)
+{
+    return (needs & (column->need ? column->need : table->need)) != 0;
+}
+
+static void request_tables(load_job *job, const table_mapping *mappings)
+{
+    for (const table_mapping *table = mappings; table->name; table++) {
+        VECTOR(column_request) columns = {0};
+        for (const column_mapping *column = table->columns; column->name; column++) {
+            if (wanted(table, column, job->needs)) {
+                VECTOR_PUSH(job->scratch, columns, (column_request){column->name, column->type});
+                job->has_string_ids |= column->is_string_id;
+            }
+        }
+        if (columns.count > 0) {
+            VECTOR_PUSH(job->scratch, job->requests, (table_request){table->name, columns.items, columns.count});
+            VECTOR_PUSH(job->scratch, job->mappings, table);
+        }
+    }
+}
+
+static string_translation *translation_from(arena *memory, const table_request *table)
+{
+    string_translation *translation = NEW(memory, string_translation);
+    translation->file_ids.memory = memory;
+    translation->pool_ids = NEW_ARRAY(memory, uint32_t, table->rows.count);
+    for (size_t row = 0; row < table->rows.count; row++) {
+        uint32_t number = key_index_add(&translation->file_ids, ((const uint32_t *)table->columns[0].data)[row], 0);
+        translation->pool_ids[number] = ((const uint32_t *)table->columns[1].data)[row];
+    }
+    return translation;
+}
+
+typedef struct {
+    const string_translation *translation;
+    uint32_t *ids;
+    size_t count;
+} translation_job;
+
+static void translate_ids(void *context, size_t part, unsigned worker)
+{
+    (void)worker;
+    const translation_job *job = context;
+    size_t end = min_size((part + 1) * ROWS_PER_TRANSLATION, job->count);
+    for (size_t row = part * ROWS_PER_TRANSLATION; row < end; row++) {
+        if (job->ids[row] != NO_ID) {
+            uint32_t number = key_index_find(&job->translation->file_ids, job->ids[row], 0);
+            job->ids[row] = number == NO_ID ? NO_ID : job->translation->pool_ids[number];
+        }
+    }
+}
+
+static void translate_table(const load_job *job, const table_mapping *table, const table_request *filled)
+{
+    const column_request *next = filled->columns;
+    for (const column_mapping *column = table->columns; column->name; column++) {
+        if (wanted(table, column, job->needs) && column->is_string_id) {
+            translation_job ids = {job->state->translation, next->data, filled->rows.count};
+            parallel_for(NULL, (ids.count + ROWS_PER_TRANSLATION - 1) / ROWS_PER_TRANSLATION, translate_ids, &ids);
+        }
+        next += wanted(table, column, job->needs);
+    }
+}
+
+static void install_table(const load_job *job, const table_mapping *table, const table_request *filled)
+{
+    char *target = (char *)job->model + table->offset;
+    /* Another request may be reading the columns loaded earlier, so the count is written only once. */
+    if (!((table_rows *)target)->present && filled->rows.present) {
+        *(table_rows *)target = filled->rows;
+    }
+    if (((table_rows *)target)->count != filled->rows.count) {
+        fail(FAULT_INPUT, "%s changed while it was read", job->state->tables->path);
+    }
+    const column_request *next = filled->columns;
+    for (const column_mapping *column = table->columns; column->name; column++) {
+        if (wanted(table, column, job->needs)) {
+            memcpy(target + column->offset, &next->data, sizeof next->data);
+            next++;
+        }
+    }
+}
+
+static void load_locked(void *context)
+{
+    load_job *job = context;
+    loader_state *state = job->state;
+    request_tables(job, core_table_mappings);
+    request_tables(job, trace_table_mappings);
+    column_request string_columns[] = {{"id", COLUMN_U32}, {"value", COLUMN_TEXT}};
+    bool reads_strings = job->has_string_ids && !state->translation;
+    if (reads_strings) {
+        VECTOR_PUSH(job->scratch, job->requests, (table_request){"StringIds", string_columns, 2});
+    }
+    state->tables->read(state->tables, job->requests.items, job->requests.count, job->memory, job->strings);
+    if (reads_strings) {
+        state->translation = translation_from(state->memory, &job->requests.items[job->requests.count - 1]);
+    }
+    for (size_t i = 0; i < job->mappings.count; i++) {
+        translate_table(job, job->mappings.items[i], &job->requests.items[i]);
+    }
+    for (size_t i = 0; i < job->mappings.count; i++) {
+        install_table(job, job->mappings.items[i], &job->requests.items[i]);
+    }
+}
+
+static void load(void *context, need_set needs, stored_tables *tables, arena *memory, string_pool *strings)
+{
+    load_job job = {context, needs, tables, memory, strings, arena_new(memory)};
+    os_mutex_run(job.state->lock, load_locked, &job);
+    arena_free(job.scratch);
+}
+
+typedef struct {
+    source *tables;
+    void (*use)(source *tables, void *context);
+    void *context;
+} source_use;
+
+static void use_locked(void *context)
+{
+    const source_use *call = context;
+    call->use(call->tables, call->context);
+}
+
+static void use_source(const loader_state *state, void (*use)(source *tables, void *context), void *context)
+{
+    source_use call = {state->tables, use, context};
+    os_mutex_run(state->lock, use_locked, &call);
+}
+
+void import_with_source(profile *capture, void (*use)(source *tables, void *context), void *context)
+{
+    use_source(profile_loader_of(capture)->context, use, context);
+}
+
+static void describe_source(source *tables, void *facts)
+{
+    tables->describe(tables, facts);
+    if (!value_has(facts, "size_bytes")) {
+        value_set_int(facts, "size_bytes", (int64_t)os_path_examine(tables->path).size_bytes);
+    }
+}
+
+static void describe(void *context, value *facts)
+{
+    use_source(context, describe_source, facts);
+}
+
+static void list_source(source *tables, void *records)
+{
+    table_listings listings = tables->list(tables, value_arena(records));
+    for (size_t i = 0; i < listings.count; i++) {
+        value *record = value_push_object(records);
+        value_set_text(record, "table", listings.items[i].name);
+        value_set_int(record, "rows", (int64_t)listings.items[i].row_count);
+        value *columns = value_set_array(record, "columns");
+        for (size_t column = 0; column < listings.items[i].columns.count; column++) {
+            value_push_text(columns, listings.items[i].columns.items[column]);
+        }
+    }
+}
+
+static void list_tables(void *context, value *tables)
+{
+    use_source(context, list_source, tables);
+}
+
+profile *import_profile_from(arena *owner, source *tables, text_list class_rules)
+{
+    loader_state *state = NEW(owner, loader_state);
+    *state = (loader_state){tables, os_mutex_new(owner), owner, NULL};
+    return profile_new(owner, tables->path, (profile_loader){state, load, describe, list_tables}, class_rules);
+}

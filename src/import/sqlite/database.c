@@ -1,0 +1,136 @@
+/* Opening and querying through libsqlite3. */
+#include "import/sqlite/database.h"
+
+#include "base/task.h"
+#include "base/text.h"
+#include "base/writer.h"
+#include "os/path.h"
+
+enum {
+    STEPS_BETWEEN_CHECKS = 20000,
+    COPY_BYTES = 1024 * 1024,
+};
+
+_Noreturn static void fail_database(const database *db)
+{
+    task_check();
+    if (sqlite3_errcode(db->handle) == SQLITE_NOMEM) {
+        fail(FAULT_MEMORY, "out of memory while reading %s", db->path);
+    }
+    fail(FAULT_INPUT, "%s is damaged: %s; copy or export it again", db->path, sqlite3_errmsg(db->handle));
+}
+
+static void close_database(void *db)
+{
+    sqlite3_close_v2(((database *)db)->handle);
+}
+
+static int stop_if_cancelled(void *unused)
+{
+    (void)unused;
+    return task_is_cancelled();
+}
+
+static const char *uri_of(arena *memory, const char *path, const char *query)
+{
+    writer *uri = writer_to_memory(memory);
+    write_text(uri, path[0] == '/' ? "file://" : "file:");
+    for (; *path; path++) {
+        if (strchr("%?#", *path)) {
+            write_format(uri, "%%%02x", (unsigned)*path);
+        } else {
+            write_char(uri, *path);
+        }
+    }
+    write_text(uri, query);
+    return writer_text(uri);
+}
+
+static database *open_uri(arena *owner, const char *uri, int access, const char *shown_path)
+{
+    database *db = NEW(owner, database);
+    db->path = shown_path;
+    arena_defer(owner, close_database, db);
+    if (sqlite3_open_v2(uri, &db->handle, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+        fail_database(db);
+    }
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_progress_handler(db->handle, STEPS_BETWEEN_CHECKS, stop_if_cancelled, NULL);
+    return db;
+}
+
+database *database_open(arena *owner, const char *file_path, const char *shown_path)
+{
+    return open_uri(owner, uri_of(owner, file_path, "?immutable=1"), SQLITE_OPEN_READONLY, shown_path);
+}
+
+static void copy_file(arena *scratch, const char *from, const char *to)
+{
+    os_file *input = os_file_open(scratch, from);
+    os_file *output = os_file_create(scratch, to);
+    char *buffer = arena_alloc(scratch, COPY_BYTES, 1);
+    for (size_t count = 1; count > 0;) {
+        count = os_file_read(input, buffer, COPY_BYTES);
+        os_file_write(output, buffer, count);
+    }
+    os_file_commit(output);
+}
+
+const char *database_settled_path(arena *owner, const char *path)
+{
+    const char *log = text_format(owner, "%s-wal", os_path_resolve(owner, path));
+    if (os_path_examine(log).size_bytes == 0) {
+        return path;
+    }
+    /* SQLite cannot read a log without writing an index beside it. */
+    const char *copy = os_path_join(owner, os_folder_temporary(owner), "settled.sqlite");
+    arena *scratch = arena_new(owner);
+    copy_file(scratch, path, copy);
+    copy_file(scratch, log, text_format(scratch, "%s-wal", copy));
+    database *db = open_uri(scratch, uri_of(scratch, copy, ""), SQLITE_OPEN_READWRITE, path);
+    database_step(db, database_prepare(db, scratch, "PRAGMA wal_checkpoint(TRUNCATE)"));
+    arena_free(scratch);
+    return copy;
+}
+
+static void finalise(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+sqlite3_stmt *database_prepare(database *db, arena *owner, const char *sql)
+{
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL) != SQLITE_OK) {
+        fail_database(db);
+    }
+    arena_defer(owner, finalise, statement);
+    return statement;
+}
+
+bool database_step(database *db, sqlite3_stmt *statement)
+{
+    int result = sqlite3_step(statement);
+    if (result != SQLITE_ROW && result != SQLITE_DONE) {
+        fail_database(db);
+    }
+    return result == SQLITE_ROW;
+}
+
+const char *database_text(arena *memory, sqlite3_stmt *statement, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+    return text ? text_copy(memory, text) : "";
+}
+
+const char *database_quote_name(arena *memory, const char *name)
+{
+    writer *quoted = writer_to_memory(memory);
+    write_char(quoted, '"');
+    for (; *name; name++) {
+        write_bytes(quoted, *name == '"' ? "\"\"" : name, *name == '"' ? 2 : 1);
+    }
+    write_char(quoted, '"');
+    return writer_text(quoted);
+}
