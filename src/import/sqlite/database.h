@@ -3,6 +3,7 @@
 #define NSIFT_IMPORT_SQLITE_DATABASE_H
 
 #include <sqlite3.h>
+#include <stdbool.h>
 
 #include "base/arena.h"
 
