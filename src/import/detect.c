@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "import/decompress.h"
+#include "import/report/report.h"
 #include "import/sqlite/sqlite_source.h"
 #include "os/path.h"
 
@@ -14,6 +15,10 @@ enum {
 
 #define EXPECTED "nsift needs a Nsight Systems report (.nsys-rep, .qdrep) or its SQLite export"
 
+#define RAW_STREAM                                                                                                     \
+    "a raw Nsight Systems stream (.qdstrm), not yet a report; convert it with NVIDIA's 'QdstrmImporter -i FILE', "     \
+    "of the version that recorded it"
+
 /* Files that users mistake for a profile. */
 static const struct {
     const char *start;
@@ -21,6 +26,8 @@ static const struct {
 } other_kinds[] = {
     {"version https://git-lfs", "a Git LFS pointer, not the profile itself; run 'git lfs pull'"},
     {"/annex/objects/", "a git-annex pointer, not the profile itself; run 'git annex get'"},
+    {"U3w[END]NVIDIA", RAW_STREAM},
+    {"NVIDIA Nsight Systems Stream", RAW_STREAM},
     {"NVR", "a Nsight Compute report, which nsift does not read; " EXPECTED},
     {"PK\003\004", "a zip archive; unpack it first"},
     {"\xfd"
@@ -56,6 +63,13 @@ static source *open_by_content(arena *owner, const char *file_path, const char *
     os_file_read_at(file, 0, head, min_size(HEAD_BYTES, (size_t)os_file_size(file)));
     if (text_equal(head, "SQLite format 3")) {
         return sqlite_source_open(owner, file_path, path, READ_PAGES);
+    }
+    if (text_starts_with(head, REPORT_MARK)) {
+        return report_open(owner, file, path);
+    }
+    if (text_starts_with(REPORT_MARK, head) && strlen(head) == os_file_size(file)) {
+        fail(FAULT_INPUT, "%s is truncated: it breaks off at byte %zu, inside a report's first line", path,
+             strlen(head));
     }
     if (may_be_compressed && text_starts_with(head, "\x1f\x8b")) {
         return open_by_content(owner, decompress_gzip(owner, file), path, false);

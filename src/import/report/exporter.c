@@ -49,7 +49,7 @@ static void run_nsys(arena *scratch, const char *nsys, const char *report, const
     os_file_commit(output);
 }
 
-const char *exporter_cached_export(arena *memory, const char *report_path, const char *need)
+const char *exporter_cached_export(arena *memory, const char *report_path, const char *content_path, const char *need)
 {
     const char *report = os_path_resolve(memory, report_path);
     os_path_info state = os_path_examine(report);
@@ -71,7 +71,7 @@ const char *exporter_cached_export(arena *memory, const char *report_path, const
     arena *scratch = arena_new(memory);
     os_folder_make(scratch, folder);
     remove_stale_exports(scratch, folder, prefix);
-    run_nsys(scratch, nsys, report, path);
+    run_nsys(scratch, nsys, os_path_resolve(scratch, content_path), path);
     arena_free(scratch);
     return path;
 }

@@ -5,7 +5,8 @@
 #include "base/arena.h"
 
 /* The path of the report's export in the user's cache, made now unless it is there. Nothing is written beside the
- * report. `need` names the data for the error, a FAULT_INPUT, that says what to run when there is no nsys. */
-const char *exporter_cached_export(arena *memory, const char *report_path, const char *need);
+ * report. `content_path` differs from its path if it had to be decompressed.
+ * `need` names the data for the error, a FAULT_INPUT, that says what to run when there is no nsys. */
+const char *exporter_cached_export(arena *memory, const char *report_path, const char *content_path, const char *need);
 
 #endif

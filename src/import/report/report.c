@@ -126,6 +126,16 @@ static void read_enum(table_request *request, const nvidia_enum *names, arena *s
     table_finish(request, &chunk, 1);
 }
 
+static bool needs_exporter(const report_state *state, const char *table)
+{
+    for (size_t i = 0; i < state->undecoded_tables.count; i++) {
+        if (text_equal_folded(state->undecoded_tables.items[i], table)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void report_read(source *self, table_request *tables, size_t table_count, arena *memory, string_pool *strings)
 {
     const report_state *state = self->state;
@@ -137,7 +147,7 @@ static void report_read(source *self, table_request *tables, size_t table_count,
             plan_table(&job, &tables[i], table, memory, strings);
         } else if (names) {
             read_enum(&tables[i], names, job.scratch, memory, strings);
-        } else if (report_needs_exporter(self, tables[i].name)) {
+        } else if (needs_exporter(state, tables[i].name)) {
             source *exported = report_exported(self, tables[i].name);
             exported->read(exported, &tables[i], 1, memory, strings);
         }
@@ -211,22 +221,18 @@ text_list report_exporter_tables(const source *tables)
     return tables->read == report_read ? state->undecoded_tables : (text_list){0};
 }
 
-bool report_needs_exporter(const source *tables, const char *table)
+bool report_exporter_may_have(const source *tables, const char *table)
 {
-    text_list names = report_exporter_tables(tables);
-    for (size_t i = 0; i < names.count; i++) {
-        if (text_equal_folded(names.items[i], table)) {
-            return true;
-        }
-    }
-    return false;
+    return tables->read == report_read && (needs_exporter(tables->state, table) || undecoded_is_derived(table));
 }
 
 source *report_exported(source *tables, const char *need)
 {
     report_state *state = tables->state;
     if (!state->exported) {
-        state->exported = import_open_source(state->memory, exporter_cached_export(state->memory, tables->path, need));
+        const char *file = os_file_path(state->survey->container->file);
+        state->exported =
+            import_open_source(state->memory, exporter_cached_export(state->memory, tables->path, file, need));
     }
     return state->exported;
 }

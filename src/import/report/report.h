@@ -12,7 +12,9 @@ source *report_open(arena *owner, os_file *file, const char *path);
 
 /* The tables that a source holds data for, but must get from NVIDIA's exporter. None unless it is a report. */
 text_list report_exporter_tables(const source *tables);
-bool report_needs_exporter(const source *tables, const char *table);
+
+/* Also true of the tables that the exporter works out by itself, of which a report shows no sign. */
+bool report_exporter_may_have(const source *tables, const char *table);
 
 /* The report's export, made by the installed nsys and kept in the user's cache. `need` says what it is wanted for.
  * Without nsys it fails with FAULT_INPUT, giving the command to run elsewhere. */

@@ -80,6 +80,34 @@ text_list undecoded_tables(arena *memory, const report_survey *survey)
     return tables;
 }
 
+bool undecoded_is_derived(const char *table)
+{
+    static const char *const starts[] = {"OSRT_FILE_ACCESS_",
+                                         "TARGET_INFO_NIC_INFO",
+                                         "TARGET_INFO_PROCESS",
+                                         "TARGET_INFO_WDDM_CONTEXTS",
+                                         "TARGET_INFO_XMC_SPEC",
+                                         "TARGET_INFO_COMPONENT",
+                                         "GENERIC_EVENT_",
+                                         "NVTX_PAYLOAD_ENUM",
+                                         "NVTX_SCOPES",
+                                         "ENUM_NSYS_GENERIC_",
+                                         "ENUM_NET_",
+                                         "ENUM_VULKAN_",
+                                         "ENUM_VIDEO_",
+                                         "ENUM_OSRT_FILE_ACCESS_",
+                                         "ENUM_PMU_",
+                                         "ENUM_ETW_",
+                                         "UCP_",
+                                         "NV_LOAD_BALANCE_"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (text_starts_with(table, starts[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *unknown_name(arena *memory, key_pair skipped)
 {
     const char *what = "events with body";

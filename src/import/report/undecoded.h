@@ -7,6 +7,9 @@
 /* The tables that only NVIDIA's exporter can make of this report. */
 text_list undecoded_tables(arena *memory, const report_survey *survey);
 
+/* Whether the exporter works that table out by itself, from options or from other tables. */
+bool undecoded_is_derived(const char *table);
+
 /* Sets `unknown_events` and `warnings` in an object. */
 void undecoded_describe(const report_survey *survey, value *facts);
 

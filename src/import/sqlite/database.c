@@ -31,7 +31,7 @@ static int stop_if_cancelled(void *unused)
     return task_is_cancelled();
 }
 
-static const char *uri_of(arena *memory, const char *path, const char *query)
+const char *database_uri(arena *memory, const char *path, const char *query)
 {
     writer *uri = writer_to_memory(memory);
     write_text(uri, path[0] == '/' ? "file://" : "file:");
@@ -62,7 +62,13 @@ static database *open_uri(arena *owner, const char *uri, int access, const char 
 
 database *database_open(arena *owner, const char *file_path, const char *shown_path)
 {
-    return open_uri(owner, uri_of(owner, file_path, "?immutable=1"), SQLITE_OPEN_READONLY, shown_path);
+    return open_uri(owner, database_uri(owner, file_path, "?immutable=1"), SQLITE_OPEN_READONLY, shown_path);
+}
+
+database *database_open_workspace(arena *owner, const char *file_path, const char *shown_path)
+{
+    const char *uri = file_path ? database_uri(owner, file_path, "?immutable=1&mode=ro") : ":memory:";
+    return open_uri(owner, uri, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, shown_path);
 }
 
 static void copy_file(arena *scratch, const char *from, const char *to)
@@ -88,7 +94,7 @@ const char *database_settled_path(arena *owner, const char *path)
     arena *scratch = arena_new(owner);
     copy_file(scratch, path, copy);
     copy_file(scratch, log, text_format(scratch, "%s-wal", copy));
-    database *db = open_uri(scratch, uri_of(scratch, copy, ""), SQLITE_OPEN_READWRITE, path);
+    database *db = open_uri(scratch, database_uri(scratch, copy, ""), SQLITE_OPEN_READWRITE, path);
     database_step(db, database_prepare(db, scratch, "PRAGMA wal_checkpoint(TRUNCATE)"));
     arena_free(scratch);
     return copy;

@@ -15,6 +15,12 @@ typedef struct {
 /* Takes no locks and creates nothing beside the file. A write-ahead log is ignored. Long queries can be cancelled. */
 database *database_open(arena *owner, const char *file_path, const char *shown_path);
 
+/* The same, or an empty database in memory for NULL, on a connection that can attach other files to write them. */
+database *database_open_workspace(arena *owner, const char *file_path, const char *shown_path);
+
+/* `query` is empty, or options such as "?mode=ro". */
+const char *database_uri(arena *memory, const char *path, const char *query);
+
 /* A private copy of the file with its write-ahead log folded in; the file itself if it has no log. */
 const char *database_settled_path(arena *owner, const char *path);
 
