@@ -1,0 +1,211 @@
+/* Launch configurations, their theoretical occupancy, and the time in which grids leave SMs without a block. */
+#include "analysis/launch_shape.h"
+#include "analysis/op_tools.h"
+
+typedef struct {
+    tally time;
+    const scoped_gpu *gpu;
+    const gpu_op *first;
+    launch_shape shape;
+    occupancy fit;
+} configuration;
+
+typedef struct {
+    int64_t small_ns;
+    int64_t long_small_ns;
+    double unused_ns;
+} underfill;
+
+static bool is_small_grid(const gpu_op *op, launch_shape shape, const gpu_device *device)
+{
+    return !op_is_communication(op) && shape.blocks != NO_VALUE && shape.blocks < device->sm_count;
+}
+
+/* Kernels side by side fill the GPU together, so this follows the blocks of all that are running. */
+static underfill measure_underfill(skill_run *run, const scoped_gpu *gpu, const stored_kernels *kernels)
+{
+    double long_ns = 1e3 * value_get_real(run->params, "min_kernel_us");
+    int64_t sm_count = gpu->device->sm_count;
+    edge_list edges = op_edges(run->scratch, gpu->ops, run->within->window);
+    underfill found = {0};
+    int64_t blocks = 0;
+    int64_t long_kernels = 0;
+    for (size_t i = 0; i < edges.count; i++) {
+        if (blocks > 0 && blocks < sm_count) {
+            int64_t length_ns = edges.items[i].key - edges.items[i - 1].key;
+            found.small_ns += length_ns;
+            if (long_kernels > 0) {
+                found.long_small_ns += length_ns;
+                found.unused_ns += (double)length_ns * (double)(sm_count - blocks) / (double)sm_count;
+            }
+        }
+        const gpu_op *op = gpu->ops.items[edges.items[i].row / 2];
+        if (!op_is_compute(op)) {
+            continue;
+        }
+        int64_t sign = edges.items[i].row % 2 == 0 ? 1 : -1;
+        int64_t own = op->kind == OP_KERNEL ? launch_shape_of(kernels, op).blocks : NO_VALUE;
+        blocks += sign * (own == NO_VALUE ? sm_count : min_i64(own, sm_count));
+        long_kernels += (double)op_duration(op) >= long_ns ? sign : 0;
+    }
+    return found;
+}
+
+static configuration *count_configuration(tally_table *groups, key_index *parts, const stored_kernels *kernels,
+                                          const gpu_op *op)
+{
+    uint32_t row = op->stored_row;
+    uint32_t sides = key_index_add(parts, pack_ids(kernels->grid[0][row], kernels->grid[1][row]),
+                                   pack_ids(kernels->grid[2][row], kernels->block[0][row]));
+    uint32_t whole = key_index_add(parts, pack_ids(sides, kernels->dynamic_shared_bytes[row]),
+                                   pack_ids(kernels->block[1][row], kernels->block[2][row]));
+    return tallies_add(groups, pack_ids(op->gpu, op->name), pack_ids(whole, kernels->registers_per_thread[row]),
+                       op_duration(op));
+}
+
+static void summarise(skill_run *run, const scoped_gpu *gpu, const stored_kernels *kernels, tally_table *groups)
+{
+    op_list chosen = kernels_named(run, gpu->ops, NULL);
+    key_index parts = {.memory = run->scratch};
+    double weighted = 0;
+    double weight = 0;
+    int64_t small_count = 0;
+    for (size_t i = 0; i < chosen.count; i++) {
+        const gpu_op *op = chosen.items[i];
+        configuration *group = count_configuration(groups, &parts, kernels, op);
+        if (!group->gpu) {
+            group->gpu = gpu;
+            group->first = op;
+            group->shape = launch_shape_of(kernels, op);
+            group->fit = occupancy_of(group->shape, gpu->device);
+        }
+        small_count += is_small_grid(op, group->shape, gpu->device);
+        if (op_is_compute(op) && group->fit.limited_by) {
+            weighted += group->fit.occupancy_pct * (double)op_duration(op);
+            weight += (double)op_duration(op);
+        }
+    }
+    bool known = gpu->device->sm_count > 0;
+    underfill found = known ? measure_underfill(run, gpu, kernels) : (underfill){NO_VALUE, NO_VALUE, (double)NAN};
+    int64_t window_ns = interval_length(run->within->window);
+    value *summary = skill_add_summary(run, gpu);
+    value_set_int(summary, "sm_count", gpu->device->sm_count);
+    value_set_ms(summary, "window_ms", window_ns);
+    value_set_int(summary, "kernel_count", (int64_t)chosen.count);
+    value_set_real(summary, "avg_occupancy_pct", weight > 0 ? weighted / weight : (double)NAN);
+    value_set_int(summary, "small_grid_count", known ? small_count : NO_VALUE);
+    value_set_ms(summary, "small_grid_ms", found.small_ns);
+    value_set_real(summary, "small_grid_pct", known ? percent_of(found.small_ns, window_ns) : (double)NAN);
+    value_set_ms(summary, "long_small_grid_ms", found.long_small_ns);
+    value_set_real(summary, "unused_sm_ms", found.unused_ns / 1e6);
+    if (!known) {
+        skill_warn(run, "The capture does not describe GPU %u, so occupancy and small grids cannot be judged.",
+                   gpu->device->number);
+    }
+}
+
+static void add_row(skill_run *run, const configuration *group, const stored_kernels *kernels)
+{
+    const gpu_device *device = group->gpu->device;
+    bool sized = device->sm_count > 0 && group->shape.blocks != NO_VALUE;
+    value *row = skill_add_row(run, group->gpu);
+    value_set_text(row, "kernel_name", scope_text(run->within, group->first->name));
+    launch_shape_put(kernels, group->first, row);
+    value_set_int(row, "blocks", group->shape.blocks);
+    value_set_int(row, "threads", group->shape.threads_per_block);
+    value_set_int(row, "registers_per_thread", group->shape.registers_per_thread);
+    value_set_int(row, "shared_bytes", group->shape.shared_bytes);
+    value_set_int(row, "invocations", group->time.count);
+    value_set_ms(row, "total_ms", group->time.total);
+    value_set_real(row, "avg_us", tally_mean(&group->time, 1e3));
+    value_set_real(row, "occupancy_pct", group->fit.occupancy_pct);
+    value_set_text(row, "limited_by", group->fit.limited_by);
+    value_set_int(row, "blocks_per_sm", group->fit.blocks_per_sm);
+    double room = (double)group->fit.blocks_per_sm * (double)device->sm_count;
+    value_set_real(row, "waves", sized && group->fit.limited_by ? (double)group->shape.blocks / room : (double)NAN);
+    value_set(row, "small_grid",
+              sized ? value_bool(run->memory, is_small_grid(group->first, group->shape, device)) : NULL);
+}
+
+static void run_launch_config(skill_run *run)
+{
+    if (!skill_require_kernels(run)) {
+        return;
+    }
+    const stored_kernels *kernels = &profile_stored(run->capture, NEED_KERNEL_CONFIG)->kernels;
+    tally_table groups = tallies_new(run->scratch, sizeof(configuration));
+    for (size_t g = 0; g < run->within->gpu_count; g++) {
+        summarise(run, &run->within->gpus[g], kernels, &groups);
+    }
+    tallies_rank(&groups);
+    const char *name = value_get_text(run->params, "name");
+    bool only_small = value_get_bool(run->params, "small_only", false);
+    VECTOR(const configuration *) listed = {0};
+    for (size_t i = 0; i < groups.count; i++) {
+        const configuration *group = tallies_at(&groups, i);
+        if ((!only_small || is_small_grid(group->first, group->shape, group->gpu->device)) &&
+            (!name || text_contains_folded(scope_text(run->within, group->first->name), name))) {
+            VECTOR_PUSH(run->scratch, listed, group);
+        }
+    }
+    size_t wanted = skill_rows_wanted(run, listed.count);
+    for (size_t i = 0; i < wanted; i++) {
+        add_row(run, listed.items[i], kernels);
+    }
+}
+
+static const param params[] = {
+    {"name", PARAM_TEXT, "List only kernels whose name contains this"},
+    {"small_only", PARAM_BOOL, "List only grids with fewer blocks than the GPU has SMs", "false"},
+    {"min_kernel_us", PARAM_REAL, "A kernel shorter than this would gain nothing from a larger grid", "20", .max = 1e9},
+    {0},
+};
+
+static const field summary_fields[] = {
+    {"sm_count", "Streaming multiprocessors of this GPU"},
+    {"window_ms", "Length of the window", true},
+    {"kernel_count", "Kernels that touch the window", true},
+    {"avg_occupancy_pct", "Theoretical occupancy of the compute kernels, weighted by their duration"},
+    {"small_grid_count", "Compute kernels with fewer blocks than the GPU has SMs"},
+    {"small_grid_ms", "Time in which the running compute kernels together had fewer blocks than there are SMs"},
+    {"small_grid_pct", "small_grid_ms as a share of the window"},
+    {"long_small_grid_ms", "The part of small_grid_ms with a kernel of at least min_kernel_us running", true},
+    {"unused_sm_ms", "long_small_grid_ms weighted by the share of SMs without a block: the most that spreading the "
+                     "same work over all SMs could save"},
+    {0},
+};
+
+static const field row_fields[] = {
+    {"kernel_name", "The kernel's full name"},
+    {"grid", "Blocks along each axis", true},
+    {"block", "Threads of a block along each axis", true},
+    {"blocks", "Blocks in the grid"},
+    {"threads", "Threads in a block"},
+    {"registers_per_thread", "Registers that each thread needs", true},
+    {"shared_bytes", "Static and dynamic shared memory of a block", true},
+    {"invocations", "Executions with this configuration that touch the window", true},
+    {"total_ms", "Their summed duration"},
+    {"avg_us", "Their mean duration", true},
+    {"occupancy_pct", "Warps that fit on an SM at once, as a share of the most it can hold"},
+    {"limited_by", "What keeps more blocks off an SM: warps, blocks, registers or shared memory"},
+    {"blocks_per_sm", "Blocks that fit on an SM at once", true},
+    {"waves", "Blocks in the grid, divided by those that fit on the whole GPU at once", true},
+    {"small_grid", "A compute kernel with fewer blocks than the GPU has SMs"},
+    {0},
+};
+
+const skill launch_config_skill = {
+    .name = "launch_config",
+    .group = "GPU time",
+    .question = "Are the kernels launched with enough blocks and warps to fill the GPU?",
+    .method = "Occupancy is theoretical: it follows from a kernel's threads, registers and shared memory, and the "
+              "GPU's limits. It is not a measure of speed, and fast matrix kernels are low by design. Communication "
+              "kernels use few blocks on purpose and never count as small grids.",
+    .input = READS_GPU_WORK,
+    .needs = NEED_OPS | NEED_KERNEL_CONFIG,
+    .default_limit = 20,
+    .params = params,
+    .summary_fields = summary_fields,
+    .row_fields = row_fields,
+    .run = run_launch_config,
+};
