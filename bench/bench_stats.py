@@ -1,0 +1,24 @@
+"""`nsift stats` beside `nsys stats`, one report at a time, on a large export."""
+
+from harness import Bench, Comparison, size_mb
+
+REPORTS = [
+    "cuda_gpu_kern_sum",
+    "cuda_api_sum",
+    "cuda_kern_exec_sum",
+    "cuda_gpu_sum",
+    "nvtx_sum",
+    "nvtx_kern_sum",
+    "nvtx_gpu_proj_sum",
+]
+
+
+def run(bench: Bench) -> None:
+    nsys = bench.nsys()
+    for copies in bench.copies:
+        export = bench.tiled_export(copies)
+        table = Comparison(f"stats as CSV on a {size_mb(export):.0f} MB export")
+        for report in REPORTS:
+            arguments = ["stats", "-q", "-r", report, "-f", "csv", str(export)]
+            table.add(f"`{report}`", bench.measure([bench.nsift, *arguments]), bench.measure([nsys, *arguments]))
+        table.add_geometric_mean()

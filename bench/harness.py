@@ -1,0 +1,121 @@
+"""What every benchmark needs: large inputs, timing a command, and printing a table."""
+
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+# A command that takes longer than this is timed once: its noise is small beside its length.
+LONG_RUN_S = 3.0
+
+
+class Unavailable(Exception):
+    """A benchmark cannot run here. The message says what is missing."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    peak_mb: float
+
+
+def time_once(command: Command) -> Timing:
+    """Run a command with its output discarded, and fail if it does."""
+    with tempfile.TemporaryFile() as errors:
+        began = time.perf_counter()
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - began
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode:
+            errors.seek(0)
+            message = errors.read().decode(errors="replace")
+            raise RuntimeError(f"{' '.join(map(str, command))} exited {child.returncode}: {message}")
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return Timing(seconds, usage.ru_maxrss * bytes_per_unit / 1e6)
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The programs and inputs of one `make bench`."""
+
+    nsift: Path
+    shared: Path
+    cache: Path
+    copies: Sequence[int]
+    repeats: int
+
+    def shared_file(self, relative: str) -> Path:
+        path = self.shared / relative
+        if not path.exists():
+            raise Unavailable(f"{path} is missing")
+        return path
+
+    def nsys(self) -> Path:
+        """NVIDIA's nsys, the peer."""
+        return Path(subprocess.check_output([self.shared_file("tools/reference-nsys")], text=True).strip())
+
+    def tiled_export(self, copies: int) -> Path:
+        """A real export repeated in time: 40 copies make 97 MB. Made once, then kept in the cache."""
+        path = self.cache / f"x{copies}.sqlite"
+        if not path.exists():
+            source = self.shared_file("corpus/systems/h100-2gpu-before.sqlite")
+            self.cache.mkdir(parents=True, exist_ok=True)
+            partial = path.with_suffix(".partial")
+            tile = self.shared_file("tools/tile-profile")
+            subprocess.run([tile, source, str(copies), partial], check=True, stdout=subprocess.DEVNULL)
+            partial.rename(path)
+        read_into_page_cache(path)
+        return path
+
+    def measure(self, command: Command, prepare: Callable[[], None] | None = None) -> Timing:
+        """The fastest of several runs and the largest peak memory. `prepare` runs, untimed, before each."""
+        runs: list[Timing] = []
+        while len(runs) < self.repeats and not (runs and runs[-1].seconds > LONG_RUN_S):
+            if prepare:
+                prepare()
+            runs.append(time_once(command))
+        return Timing(min(run.seconds for run in runs), max(run.peak_mb for run in runs))
+
+
+def read_into_page_cache(path: Path) -> None:
+    """Spare whichever program runs first the cost of the disk."""
+    with path.open("rb") as file:
+        while file.read(1 << 20):
+            pass
+
+
+def size_mb(path: Path) -> float:
+    return path.stat().st_size / 1e6
+
+
+def geometric_mean(values: Sequence[float]) -> float:
+    return math.exp(sum(map(math.log, values)) / len(values))
+
+
+class Comparison:
+    """A Markdown table of nsift beside a peer, printed a row at a time since rows can take minutes."""
+
+    def __init__(self, title: str, peer: str = "nsys") -> None:
+        self.ratios: list[float] = []
+        print(f"\n### {title}\n")
+        print(f"| Work | nsift (s) | {peer} (s) | Ratio | nsift peak (MB) | {peer} peak (MB) |")
+        print("|---|--:|--:|--:|--:|--:|", flush=True)
+
+    def add(self, work: str, ours: Timing, theirs: Timing) -> None:
+        self.ratios.append(theirs.seconds / ours.seconds)
+        print(
+            f"| {work} | {ours.seconds:.3f} | {theirs.seconds:.3f} | {self.ratios[-1]:.1f}x "
+            f"| {ours.peak_mb:.0f} | {theirs.peak_mb:.0f} |",
+            flush=True,
+        )
+
+    def add_geometric_mean(self) -> None:
+        print(f"| Geometric mean | | | {geometric_mean(self.ratios):.1f}x | | |", flush=True)

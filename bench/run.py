@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""Time nsift beside its peers, and print ratios and peak memory as Markdown.
+
+Each file bench/bench_NAME.py is one benchmark: a module with `run(bench: harness.Bench) -> None`.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from pathlib import Path
+
+from harness import Bench, Unavailable
+
+HERE = Path(__file__).resolve().parent
+PREFIX = "bench_"
+
+
+def default_cache() -> Path:
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("NSIFT_TEST_CACHE") or home / "nsift-test") / "bench"
+
+
+def main() -> int:
+    known = sorted(path.stem.removeprefix(PREFIX) for path in HERE.glob(f"{PREFIX}*.py"))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"benchmarks to run (default: {', '.join(known)})")
+    parser.add_argument("--nsift", type=Path, default=HERE.parent / "build" / "nsift")
+    parser.add_argument("--shared", type=Path, default=HERE.parent.parent / "shared", help="the corpus and its tools")
+    parser.add_argument("--cache", type=Path, default=default_cache(), help="where large inputs are kept")
+    parser.add_argument("--copies", default="40", metavar="N[,N]", help="sizes: 40 make 97 MB, 400 make 990 MB")
+    parser.add_argument("--repeats", type=int, default=5, help="runs of each short command; the fastest counts")
+    args = parser.parse_args()
+    for name in set(args.names) - set(known):
+        parser.error(f"no benchmark {name}; there are: {', '.join(known)}")
+
+    copies = [int(count) for count in args.copies.split(",")]
+    bench = Bench(args.nsift.resolve(), args.shared.resolve(), args.cache, copies, max(args.repeats, 1))
+    skipped = False
+    for name in args.names or known:
+        try:
+            importlib.import_module(PREFIX + name).run(bench)
+        except Unavailable as reason:
+            print(f"{name}: not run, because {reason}", file=sys.stderr)
+            skipped = True
+    return int(skipped)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

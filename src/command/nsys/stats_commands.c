@@ -1,0 +1,304 @@
+/* `nsift stats` and `nsift analyze`: each report goes in its own format to its own output. */
+#include "analysis/nsys/report.h"
+#include "base/task.h"
+#include "command/command.h"
+#include "command/nsys/help.h"
+#include "os/path.h"
+#include "os/process.h"
+#include "os/system.h"
+#include "render/nsys/format.h"
+
+typedef struct {
+    nsys_request asked;
+    nsys_format format;
+    const char *output; /* "-", "@command" or a file's path. */
+    bool to_file;
+} delivery;
+
+typedef struct {
+    request *call;
+    nsys_flags flags;
+    const char *input;
+    profile *capture;
+    nsys_targets targets;
+    writer *console;
+    writer *status; /* The console, or with -q a writer that nobody reads. */
+    writer *warnings;
+} stats_run;
+
+static void warn(stats_run *run, const char *text)
+{
+    writer_flush(run->console);
+    write_format(run->warnings, "nsift: %s\n", text_printable(run->call->memory, text));
+    writer_flush(run->warnings);
+}
+
+static const char *item_for(text_list list, size_t index, const char *fallback)
+{
+    return list.count == 0 ? fallback : list.items[min_size(index, list.count - 1)];
+}
+
+/* BASE_REPORT_ARGUMENTS.EXTENSION */
+static const char *file_name(const stats_run *run, const delivery *planned, const char *base)
+{
+    arena *memory = run->call->memory;
+    if (text_equal(base, ".")) {
+        const char *dot = strrchr(os_path_name(run->input), '.');
+        base = dot ? text_copy_n(memory, run->input, (size_t)(dot - run->input)) : run->input;
+    }
+    text_list arguments = planned->asked.arguments;
+    char *ending = text_join(memory, arguments.items, arguments.count, "_");
+    const char *forbidden = os_is_windows() ? "/\\:*?\"<>|" : "/";
+    for (char *at = strpbrk(ending, forbidden); at; at = strpbrk(at, forbidden)) {
+        *at = '-';
+    }
+    return text_format(memory, "%s_%s%s%s.%s", base, planned->asked.name, *ending ? "_" : "", ending,
+                       planned->format.kind->extension);
+}
+
+static delivery plan_delivery(stats_run *run, size_t index, bool for_rules)
+{
+    arena *memory = run->call->memory;
+    const nsys_flags *flags = &run->flags;
+    delivery planned = {nsys_request_parse(memory, flags->reports.items[index], flags->filters, for_rules)};
+    planned.output = item_for(flags->outputs, index, "-");
+    bool to_console = text_equal(planned.output, "-");
+    const char *format = item_for(flags->formats, index, ".");
+    if (text_equal(format, ".") || text_starts_with(format, ".:")) {
+        format = text_format(memory, "%s%s", to_console ? "column" : "csv", format + 1);
+    }
+    planned.format = nsys_format_parse(memory, format, flags->time_unit);
+    for (size_t i = 0; i < planned.format.ignored.count && index < flags->formats.count; i++) {
+        warn(run, text_format(memory, "ignoring '%s' in the format '%s'", planned.format.ignored.items[i], format));
+    }
+    planned.to_file = !to_console && planned.output[0] != '@';
+    if (planned.to_file) {
+        planned.output = file_name(run, &planned, planned.output);
+    }
+    return planned;
+}
+
+static void write_result(writer *out, const delivery *planned, const nsys_result *result, bool to_terminal)
+{
+    const nsys_report *report = planned->asked.report;
+    nsys_page shown = {
+        .table = &result->table,
+        .title = text_format(out->memory, "%s (%s)", report->title, report->name),
+        .advice = report->advice,
+        .when_empty =
+            report->advice ? "This rule found nothing." : "Report was successfully run, but no data was returned.",
+        .to_terminal = to_terminal,
+    };
+    if (report->advice && result->rows_cut > 0) {
+        shown.footnote =
+            text_format(out->memory, "%zu more are not shown; %s:rows=-1 lists all.", result->rows_cut, report->name);
+    }
+    if (result->available) {
+        nsys_write_page(out, &planned->format, shown);
+    }
+}
+
+static void send_to_command(stats_run *run, arena *memory, const delivery *planned, const nsys_result *result)
+{
+    writer *text = writer_to_memory(memory);
+    write_result(text, planned, result, os_is_terminal(OS_STDOUT));
+    os_process_plan plan = {.input = writer_text(text), .input_size = text->length, .inherit_output = true};
+    for (const char *at = planned->output + 1; *(at += strspn(at, " \t\n"));) {
+        size_t length = strcspn(at, " \t\n");
+        if (plan.program) {
+            VECTOR_PUSH(memory, plan.arguments, text_copy_n(memory, at, length));
+        } else {
+            plan.program = text_copy_n(memory, at, length);
+        }
+        at += length;
+    }
+    if (!plan.program) {
+        fail(FAULT_USAGE, "the output '@' needs a command after it");
+    }
+    writer_flush(run->console);
+    /* Its exit code is its own affair: grep fails when it finds nothing. */
+    os_process_run(memory, &plan);
+}
+
+static void send_to_file(const stats_run *run, arena *memory, const delivery *planned, const nsys_result *result)
+{
+    if (os_path_same_file(planned->output, run->input) || os_path_same_file(planned->output, run->flags.profile)) {
+        fail(FAULT_OUTPUT, "%s is the profile itself", planned->output);
+    }
+    os_file *file = os_file_create(memory, planned->output);
+    writer *out = writer_to_file(memory, file);
+    write_result(out, planned, result, false);
+    writer_flush(out);
+    os_file_commit(file);
+}
+
+static void announce(const stats_run *run, arena *memory, const delivery *planned)
+{
+    text_list arguments = planned->asked.arguments;
+    const char *line = text_format(memory, "Processing [%s] with [%s]", run->input, planned->asked.name);
+    if (arguments.count > 0) {
+        line = text_format(memory, "%s(%s)", line, text_join(memory, arguments.items, arguments.count, ":"));
+    }
+    if (!text_equal(planned->output, "-")) {
+        line = text_format(memory, "%s to %s[%s]", line, planned->to_file ? "" : "process ", planned->output);
+    }
+    write_format(run->status, "%s... ", text_printable(memory, line));
+}
+
+static bool would_overwrite(const stats_run *run, const delivery *planned)
+{
+    return planned->to_file && !run->flags.overwrite && os_path_examine(planned->output).kind == OS_PATH_FILE;
+}
+
+static void deliver(stats_run *run, arena *memory, const delivery *planned)
+{
+    if (would_overwrite(run, planned)) {
+        announce(run, memory, planned);
+        write_format(run->status, "SKIPPED: output file %s exists.\n\n", text_printable(memory, planned->output));
+        return;
+    }
+    nsys_result result = nsys_run(memory, run->capture, &planned->asked, &run->targets);
+    bool has_rows = result.available && result.table.row_count > 0;
+    announce(run, memory, planned);
+    if (planned->to_file) {
+        send_to_file(run, memory, planned, &result);
+        write_format(run->status, "PROCESSED%s\n\n", has_rows ? "" : " (EMPTY RESULTS)");
+    } else {
+        if (planned->output[0] == '@') {
+            send_to_command(run, memory, planned, &result);
+        } else {
+            write_char(run->status, '\n');
+            /* The console's own arena would keep every report's buffers. */
+            writer_flush(run->console);
+            writer *out = writer_to_file(memory, run->console->file);
+            write_result(out, planned, &result, os_is_terminal(OS_STDOUT));
+            writer_flush(out);
+        }
+        write_text(run->console, has_rows ? "\n" : "");
+    }
+    if (!result.available) {
+        write_format(run->status, "SKIPPED: %s does not contain %s.\n\n", text_printable(memory, run->input),
+                     planned->asked.report->subject);
+    }
+}
+
+static nsys_number_list read_numbers(arena *memory, const char *text, const char *flag)
+{
+    nsys_number_list numbers = {0};
+    text_list items = text ? text_split(memory, text, ',') : (text_list){0};
+    for (size_t i = 0; i < items.count; i++) {
+        int64_t number = 0;
+        if (!text_to_int(items.items[i], &number) || number < 0) {
+            fail(FAULT_USAGE, "%s takes numbers separated by commas, not '%s'", flag, text);
+        }
+        VECTOR_PUSH(memory, numbers, number);
+    }
+    return numbers;
+}
+
+static void export_profile(const stats_run *run)
+{
+    request *call = run->call;
+    value *given = value_object(call->memory);
+    value_set_text(given, "profile", run->flags.profile);
+    value_set_text(given, "type", "sqlite");
+    value_set_text(given, "output", run->flags.sqlite);
+    for (size_t i = 0; i < command_count(); i++) {
+        if (text_equal(command_at(i)->name, "export")) {
+            request exporting = {call->memory, call->shared};
+            command_prepare(&exporting, command_at(i), given)->run(&exporting);
+        }
+    }
+}
+
+/* Reports are read directly. An export is written only where --sqlite asks for one. */
+static void export_if_asked(stats_run *run)
+{
+    const nsys_flags *flags = &run->flags;
+    if (flags->sqlite && (flags->force_export || os_path_examine(flags->sqlite).kind == OS_PATH_MISSING)) {
+        const char *line =
+            text_format(run->call->memory, "Generating SQLite file %s from %s", flags->sqlite, flags->profile);
+        write_format(run->status, "%s\n", text_printable(run->call->memory, line));
+        export_profile(run);
+    }
+}
+
+static void run_deliveries(stats_run *run, bool for_rules)
+{
+    arena *memory = run->call->memory;
+    nsys_flags *flags = &run->flags;
+    flags->reports = flags->reports.count > 0 ? flags->reports : nsys_default_set(memory, for_rules);
+    if (flags->formats.count > flags->reports.count || flags->outputs.count > flags->reports.count) {
+        warn(run, "there are more formats or outputs than reports; the extra ones are not used");
+    }
+    nsys_targets targets = {read_numbers(memory, flags->devices, "--device"),
+                            read_numbers(memory, flags->pids, "--pid")};
+    delivery *deliveries = NEW_ARRAY(memory, delivery, flags->reports.count);
+    need_set needs = 0;
+    for (size_t i = 0; i < flags->reports.count; i++) {
+        deliveries[i] = plan_delivery(run, i, for_rules);
+        needs |= would_overwrite(run, &deliveries[i]) ? 0 : nsys_request_needs(&deliveries[i].asked, &targets);
+    }
+    export_if_asked(run);
+    run->capture = request_profile(run->call, run->input);
+    profile_require(run->capture, needs);
+    run->targets = nsys_targets_resolve(memory, run->capture, targets);
+    for (size_t i = 0; i < flags->reports.count; i++) {
+        arena *scratch = arena_new(memory);
+        deliver(run, scratch, &deliveries[i]);
+        writer_flush(run->console);
+        arena_free(scratch);
+    }
+}
+
+static int run_command(request *call, const char *const *words, size_t word_count, bool for_rules)
+{
+    arena *memory = call->memory;
+    stats_run run = {call, nsys_flags_parse(memory, words, word_count, for_rules)};
+    run.console = writer_to_file(memory, os_standard_file(memory, OS_STDOUT));
+    run.warnings = writer_to_file(memory, os_standard_file(memory, OS_STDERR));
+    run.status = run.flags.quiet ? writer_to_memory(memory) : run.console;
+    run.input = run.flags.sqlite ? run.flags.sqlite : run.flags.profile;
+    if (run.flags.threads > 0 && task_current()) {
+        task_current()->threads = run.flags.threads;
+    }
+    if (run.flags.help != NSYS_HELP_NONE) {
+        nsys_write_help(run.console, &run.flags, for_rules);
+    } else if (run.flags.profile) {
+        run_deliveries(&run, for_rules);
+    } else {
+        fail(FAULT_USAGE, "name a profile; `nsift %s --help` shows how", for_rules ? "analyze" : "stats");
+    }
+    writer_flush(run.console);
+    return EXIT_RAN;
+}
+
+static int run_stats(request *call, const char *const *words, size_t word_count)
+{
+    return run_command(call, words, word_count, false);
+}
+
+static int run_analyze(request *call, const char *const *words, size_t word_count)
+{
+    return run_command(call, words, word_count, true);
+}
+
+const command stats_commands[] = {
+    {
+        .name = "stats",
+        .summary = "The reports of `nsys stats`, with its flags and output",
+        .help = "NVIDIA's 40 summary and trace reports, with the options, definitions and output of `nsys stats`. "
+                "`nsift stats --help` lists the options and `--help-reports` the reports.",
+        .example = "nsift stats -r cuda_gpu_kern_sum -f csv run.nsys-rep",
+        .run_words = run_stats,
+    },
+    {
+        .name = "analyze",
+        .summary = "The rules of `nsys analyze`, with its flags and output",
+        .help = "NVIDIA's 7 rules, with the options, definitions and output of `nsys analyze`. They list events; "
+                "`nsift diagnose` ranks problems by their cost.",
+        .example = "nsift analyze -r gpu_gaps:gap=10 run.nsys-rep",
+        .run_words = run_analyze,
+    },
+    {0},
+};
