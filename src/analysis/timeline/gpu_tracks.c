@@ -1,0 +1,226 @@
+/* The tracks of each GPU: activity, idle gaps, NVTX ranges projected through launches, streams, and sampled metrics. */
+#include "analysis/budget.h"
+#include "analysis/idle.h"
+#include "analysis/timeline/sources.h"
+#include "base/task.h"
+
+static void add_activity(timeline_builder *build, arena *scratch, const gpu_budget *budget)
+{
+    interval_set parts[ACTIVITY_COUNT] = {
+        budget->compute,
+        intervals_subtract(scratch, budget->communication, budget->compute),
+        intervals_subtract(scratch, budget->transfers, budget->kernels),
+    };
+    size_t next[ACTIVITY_COUNT] = {0};
+    for (;;) {
+        uint32_t earliest = NO_ID;
+        for (uint32_t part = 0; part < ACTIVITY_COUNT; part++) {
+            if (next[part] < parts[part].count &&
+                (earliest == NO_ID ||
+                 parts[part].items[next[part]].start_ns < parts[earliest].items[next[earliest]].start_ns)) {
+                earliest = part;
+            }
+        }
+        if (earliest == NO_ID) {
+            break;
+        }
+        builder_add_event(build, parts[earliest].items[next[earliest]++], earliest, NO_ID);
+    }
+    builder_end_track(build, TRACK_ACTIVITY, "Activity");
+}
+
+static void add_gap(const idle_gap *gap, void *build)
+{
+    builder_add_event(build, gap->span, idle_main_cause(gap->cause_ns), NO_ID);
+}
+
+/* By range, and reused from GPU to GPU. */
+typedef struct {
+    interval span;
+    uint32_t owner; /* The GPU's index + 1, once it has touched the range. */
+    uint32_t event;
+} projection;
+
+typedef VECTOR(keyed_row) keyed_list;
+
+static void widen(interval *span, interval by)
+{
+    span->start_ns = min_i64(span->start_ns, by.start_ns);
+    span->end_ns = max_i64(span->end_ns, by.end_ns);
+}
+
+/* Returns the ranges that launched work on the GPU, by the start of that work; parents come before their children. */
+static keyed_list project_ranges(arena *scratch, scope *whole, const scoped_gpu *gpu, projection *projections)
+{
+    const range_table *ranges = profile_ranges(whole->capture);
+    keyed_list touched = {0};
+    for (size_t i = 0; i < gpu->ops.count; i++) {
+        const gpu_op *op = gpu->ops.items[i];
+        range_links links = profile_attribution(whole->capture, op);
+        for (size_t link = 0; link < links.count; link++) {
+            uint32_t range = links.items[link].range;
+            for (; range != NO_ID && projections[range].owner != gpu->index + 1; range = ranges->parent[range]) {
+                projections[range] = (projection){op_span(op), gpu->index + 1, NO_ID};
+                VECTOR_PUSH(scratch, touched, (keyed_row){range, range});
+            }
+            widen(&projections[links.items[link].range].span, op_span(op));
+        }
+    }
+    sort_keyed_rows(scratch, touched.items, touched.count);
+    for (size_t i = touched.count; i-- > 0;) {
+        uint32_t range = touched.items[i].row;
+        if (ranges->parent[range] != NO_ID) {
+            widen(&projections[ranges->parent[range]].span, projections[range].span);
+        }
+        touched.items[i].key = projections[range].span.start_ns;
+    }
+    sort_keyed_rows(scratch, touched.items, touched.count);
+    return touched;
+}
+
+static void add_projected(timeline_builder *build, arena *scratch, scope *whole, const scoped_gpu *gpu,
+                          projection *projections)
+{
+    const range_table *ranges = profile_ranges(whole->capture);
+    keyed_list touched = project_ranges(scratch, whole, gpu, projections);
+    uint32_t *rows = NEW_ARRAY(scratch, uint32_t, touched.count);
+    for (size_t i = 0; i < touched.count; i++) {
+        rows[i] = touched.items[i].row;
+    }
+    timeline_sort_by_domain(scratch, whole->capture, ranges, rows, touched.count);
+    for (size_t i = 0; i < touched.count; i++) {
+        uint32_t domain = range_domain(ranges, rows[i]);
+        uint32_t parent = ranges->parent[rows[i]];
+        uint32_t above = parent != NO_ID && range_domain(ranges, parent) == domain ? projections[parent].event : NO_ID;
+        projections[rows[i]].event = builder_add_event(build, projections[rows[i]].span, rows[i], above);
+        if (i + 1 == touched.count || range_domain(ranges, rows[i + 1]) != domain) {
+            builder_end_track(build, TRACK_PROJECTED, "NVTX")->domain = profile_text(whole->capture, domain);
+        }
+    }
+}
+
+static int compare_streams(const void *a, const void *b, const void *context)
+{
+    const scope *whole = context;
+    const gpu_stream *streams = profile_ops(whole->capture)->streams;
+    const gpu_stream *left = &streams[*(const uint32_t *)a];
+    const gpu_stream *right = &streams[*(const uint32_t *)b];
+    int order = compare_i64(scope_pid(whole, left->process), scope_pid(whole, right->process));
+    order = order != 0 ? order : compare_i64(left->id, right->id);
+    return order != 0 ? order : compare_i64(left->context, right->context);
+}
+
+static void add_streams(timeline_builder *build, arena *scratch, timeline_sources *sources, scope *whole,
+                        const scoped_gpu *gpu)
+{
+    key_index seen = {.memory = scratch};
+    VECTOR(uint32_t) streams = {0};
+    uint32_t *stream_of_op = NEW_ARRAY(scratch, uint32_t, gpu->ops.count);
+    for (size_t i = 0; i < gpu->ops.count; i++) {
+        stream_of_op[i] = key_index_add(&seen, gpu->ops.items[i]->stream, 0);
+        if (stream_of_op[i] == streams.count) {
+            VECTOR_PUSH(scratch, streams, gpu->ops.items[i]->stream);
+        }
+    }
+    row_buckets by_stream = bucket_rows(scratch, stream_of_op, gpu->ops.count, streams.count);
+    sort_items(scratch, streams.items, streams.count, sizeof *streams.items, compare_streams, whole);
+    for (size_t i = 0; i < streams.count; i++) {
+        uint32_t bucket = key_index_find(&seen, streams.items[i], 0);
+        for (size_t at = by_stream.first[bucket]; at < by_stream.first[bucket + 1]; at++) {
+            const gpu_op *op = gpu->ops.items[by_stream.rows[at]];
+            builder_add_event(build, op_span(op), (uint32_t)(op - sources->ops->items), NO_ID);
+        }
+        uint32_t id = sources->ops->streams[streams.items[i]].id;
+        sources->track_of_stream[streams.items[i]] = (uint32_t)build->tracks.count;
+        builder_end_track(build, TRACK_STREAM, text_format(build->memory, "Stream %u", id))->stream_id = id;
+    }
+}
+
+/* A sample lasts until the next; the last one as long as the one before it. */
+static void add_metric(timeline_builder *build, const stored_gpu_metrics *metrics, const keyed_row *samples,
+                       size_t count, const char *name)
+{
+    double *sum_before = NEW_ARRAY(build->memory, double, count + 1);
+    double top = text_contains_folded(name, "%") ? 100 : 0;
+    int64_t length_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        double reading = metrics->reading[samples[i].row];
+        length_ns = i + 1 < count ? samples[i + 1].key - samples[i].key : length_ns;
+        builder_add_event(build, (interval){samples[i].key, samples[i].key + length_ns}, samples[i].row, NO_ID);
+        sum_before[i + 1] = sum_before[i] + reading;
+        top = fmax(top, reading);
+    }
+    timeline_track *track = builder_end_track(build, TRACK_METRIC, name);
+    if (track) {
+        timeline_lane *lane = arena_copy(build->memory, track->lanes, sizeof *lane);
+        lane->sum_before = sum_before;
+        track->lanes = lane;
+        track->top_reading = top;
+    }
+}
+
+static bool sample_is_usable(const stored_gpu_metrics *metrics, size_t row)
+{
+    const int64_t limit_ns = INT64_MAX / 4;
+    return metrics->time_ns[row] > -limit_ns && metrics->time_ns[row] < limit_ns && isfinite(metrics->reading[row]);
+}
+
+static void add_metrics(timeline_builder *build, arena *scratch, profile *capture, const gpu_device *device)
+{
+    const stored_tables *tables = profile_stored(capture, NEED_GPU_METRICS);
+    const stored_gpu_metrics *metrics = &tables->gpu_metrics;
+    const stored_gpu_metric_names *names = &tables->gpu_metric_names;
+    uint32_t machine_index = device->machine_index != NO_ID ? device->machine_index : device->number;
+    key_index wanted = {.memory = scratch};
+    text_list titles = {0};
+    for (size_t i = 0; i < names->rows.count; i++) {
+        if ((names->type[i] & 0xff) == machine_index && names->name[i] != NO_ID &&
+            key_index_add(&wanted, (uint64_t)names->type[i], names->metric[i]) == titles.count) {
+            VECTOR_PUSH(scratch, titles, profile_text(capture, names->name[i]));
+        }
+    }
+    keyed_list *samples = NEW_ARRAY(scratch, keyed_list, titles.count);
+    for (size_t i = 0; titles.count > 0 && i < metrics->rows.count; i++) {
+        uint32_t metric = key_index_find(&wanted, (uint64_t)metrics->type[i], metrics->metric[i]);
+        if (metric != NO_ID && sample_is_usable(metrics, i)) {
+            VECTOR_PUSH(scratch, samples[metric], (keyed_row){metrics->time_ns[i], (uint32_t)i});
+        }
+    }
+    for (size_t metric = 0; metric < titles.count; metric++) {
+        sort_keyed_rows(scratch, samples[metric].items, samples[metric].count);
+        add_metric(build, metrics, samples[metric].items, samples[metric].count, titles.items[metric]);
+    }
+}
+
+void timeline_add_gpus(timeline_builder *build, timeline_sources *sources, scope *whole)
+{
+    sources->track_of_stream = NEW_ARRAY(build->memory, uint32_t, sources->ops->stream_count);
+    projection *projections = NEW_ARRAY(build->scratch, projection, sources->ranges->count);
+    for (size_t i = 0; i < whole->gpu_count; i++) {
+        task_progress("Laying out the timeline", i, whole->gpu_count);
+        const scoped_gpu *gpu = &whole->gpus[i];
+        const gpu_device *device = gpu->device;
+        arena *scratch = arena_new(build->scratch);
+        timeline_group group = {
+            .kind = GROUP_GPU,
+            .name = text_format(build->memory, "GPU %u", device->number),
+            .detail = device->name,
+            .gpu = gpu->index,
+            .device = device->number,
+            .pid = device->only_process == NO_ID ? NO_ID : scope_pid(whole, device->only_process),
+        };
+        builder_start_group(build, group);
+        add_activity(build, scratch, &scope_budgets(whole)[i]);
+        idle_for_each_gap(whole, gpu, add_gap, build);
+        builder_end_track(build, TRACK_IDLE, "Idle");
+        add_projected(build, scratch, whole, gpu, projections);
+        add_streams(build, scratch, sources, whole, gpu);
+
+        group.kind = GROUP_METRICS;
+        group.name = text_format(build->memory, "GPU %u metrics", device->number);
+        group.is_minor = true;
+        builder_start_group(build, group);
+        add_metrics(build, scratch, whole->capture, device);
+        arena_free(scratch);
+    }
+}
