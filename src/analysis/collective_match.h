@@ -65,6 +65,10 @@ typedef struct {
     int64_t delay_ns;       /* The same, averaged over those ranks in each collective: comparable with wall time. */
 } rank_waits;
 
+/* Adds a call to its own rank's sums; `match` may be NULL. */
+void rank_waits_add(rank_waits *waits, uint32_t rank, const collective_call *call, const matched_collective *match,
+                    interval window);
+
 /* One for each rank. */
 rank_waits *collectives_waits(arena *memory, const collective_matches *matches, interval window);
 

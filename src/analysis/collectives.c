@@ -1,0 +1,252 @@
+/* Turns a profile's communication kernels into the matcher's arrays, and the matches into a scope's figures. */
+#include "analysis/collectives.h"
+
+#include "analysis/nccl_payloads.h"
+
+typedef struct {
+    collective_matches matches;
+    const uint32_t *op_of_call; /* The ranks' calls lie in one array, as do their operations here. */
+    const collective_call *calls;
+} profile_matches;
+
+/* A group of calls makes one kernel: it moves what they send, or else what they receive. */
+static void describe_call(collective_call *call, const nccl_message *messages, row_list chosen)
+{
+    int64_t bytes[2] = {0, 0};
+    bool sized = true;
+    const nccl_message *first = &messages[chosen.items[0]];
+    call->communicator = first->communicator;
+    for (size_t i = 0; i < chosen.count; i++) {
+        const nccl_message *message = &messages[chosen.items[i]];
+        sized = sized && message->size_bytes != NO_VALUE;
+        bytes[message->receives] = add_saturating(bytes[message->receives], max_i64(message->size_bytes, 0));
+        call->communicator = message->communicator == first->communicator ? call->communicator : 0;
+    }
+    call->size_bytes = !sized ? NO_VALUE : bytes[0] > 0 ? bytes[0] : bytes[1];
+    call->kind = call->kind == COLLECTIVE_UNKNOWN || first->kind == COLLECTIVE_ALL_TO_ALL ? first->kind : call->kind;
+}
+
+/* `launches` are one thread's, by time, as are its `posted` messages. A launch takes the messages posted since the
+ * last one. One thread that drives several GPUs posts a message for each, and then launches a kernel for each. */
+static void describe_thread(profile *capture, collective_call *calls, const keyed_row *launches, size_t count,
+                            row_list posted)
+{
+    const nccl_message *messages = profile_nccl_messages(capture)->items;
+    const range_table *ranges = profile_ranges(capture);
+    size_t taken = 0;
+    for (size_t i = 0; i < count;) {
+        size_t end = taken;
+        while (end < posted.count && ranges->start_ns[messages[posted.items[end]].range] <= launches[i].key) {
+            end++;
+        }
+        int64_t next_post_ns = end < posted.count ? ranges->start_ns[messages[posted.items[end]].range] : INT64_MAX;
+        size_t batch = 1;
+        while (i + batch < count && launches[i + batch].key < next_post_ns) {
+            batch++;
+        }
+        if (end > taken && launches[i].key < ranges->end_ns[messages[posted.items[end - 1]].range]) {
+            describe_call(&calls[launches[i].row], messages, (row_list){posted.items + end - 1, 1});
+        } else if (end > taken && (end - taken) % batch == 0) {
+            size_t each = (end - taken) / batch;
+            for (size_t k = 0; k < batch; k++) {
+                describe_call(&calls[launches[i + k].row], messages, (row_list){posted.items + taken + k * each, each});
+            }
+        }
+        taken = end;
+        i += batch;
+    }
+}
+
+static void add_payloads(arena *scratch, profile *capture, collective_call *calls, row_list op_of_call)
+{
+    const nccl_messages *messages = profile_nccl_messages(capture);
+    if (messages->count == 0) {
+        return;
+    }
+    const call_table *api = profile_calls(capture);
+    const uint32_t *launches = profile_launches(capture);
+    const range_table *ranges = profile_ranges(capture);
+    size_t thread_count = profile_thread_count(capture);
+    uint32_t *thread_of = NEW_ARRAY(scratch, uint32_t, max_size(messages->count, op_of_call.count));
+    for (size_t i = 0; i < messages->count; i++) {
+        thread_of[i] = ranges->thread[messages->items[i].range];
+    }
+    row_buckets posted = bucket_rows(scratch, thread_of, messages->count, thread_count);
+    for (size_t i = 0; i < op_of_call.count; i++) {
+        uint32_t launch = launches[op_of_call.items[i]];
+        thread_of[i] = launch == NO_ID || api->kind[launch] == CALL_GRAPH_LAUNCH ? NO_ID : api->thread[launch];
+    }
+    row_buckets launched = bucket_rows(scratch, thread_of, op_of_call.count, thread_count);
+    keyed_row *order = NEW_ARRAY(scratch, keyed_row, op_of_call.count);
+    for (size_t thread = 0; thread < thread_count; thread++) {
+        size_t count = launched.first[thread + 1] - launched.first[thread];
+        for (size_t i = 0; i < count; i++) {
+            uint32_t call = launched.rows[launched.first[thread] + i];
+            order[i] = (keyed_row){api->start_ns[launches[op_of_call.items[call]]], call};
+        }
+        sort_keyed_rows(scratch, order, count);
+        describe_thread(
+            capture, calls, order, count,
+            (row_list){posted.rows + posted.first[thread], posted.first[thread + 1] - posted.first[thread]});
+    }
+}
+
+static const void *build_matches(profile *capture, arena *memory)
+{
+    const op_table *ops = profile_ops(capture);
+    arena *scratch = arena_new(memory);
+    uint32_t *rank_of = NEW_ARRAY(scratch, uint32_t, ops->count);
+    for (size_t i = 0; i < ops->count; i++) {
+        rank_of[i] = op_is_communication(&ops->items[i]) ? ops->items[i].gpu : NO_ID;
+    }
+    row_buckets by_rank = bucket_rows(memory, rank_of, ops->count, ops->gpu_count);
+    size_t count = by_rank.first[ops->gpu_count];
+    collective_call *calls = NEW_ARRAY(memory, collective_call, count);
+    for (size_t i = 0; i < count; i++) {
+        const gpu_op *op = &ops->items[by_rank.rows[i]];
+        calls[i] = (collective_call){op->start_ns, op->end_ns, NO_VALUE, 0, (collective_kind)op->collective};
+    }
+    if (count > 0) {
+        add_payloads(scratch, capture, calls, (row_list){by_rank.rows, count});
+    }
+    rank_calls *ranks = NEW_ARRAY(memory, rank_calls, ops->gpu_count);
+    for (size_t rank = 0; rank < ops->gpu_count; rank++) {
+        ranks[rank] = (rank_calls){calls + by_rank.first[rank], by_rank.first[rank + 1] - by_rank.first[rank]};
+    }
+    arena_free(scratch);
+    profile_matches *all = NEW(memory, profile_matches);
+    *all = (profile_matches){collectives_match(memory, ranks, ops->gpu_count, 0), by_rank.rows, calls};
+    return all;
+}
+
+static const profile_matches *matches_of(profile *capture)
+{
+    static const char key = 0;
+    return profile_memo(capture, &key, build_matches);
+}
+
+const collective_matches *profile_collectives(profile *capture)
+{
+    return &matches_of(capture)->matches;
+}
+
+typedef VECTOR(scoped_collective) collective_vector;
+
+static collective_vector rank_in_window(arena *memory, const scope *within, size_t rank)
+{
+    const profile_matches *all = matches_of(within->capture);
+    const gpu_op *ops = profile_ops(within->capture)->items;
+    const rank_calls *calls = &all->matches.ranks[rank];
+    collective_vector found = {0};
+    for (size_t i = 0; i < calls->count; i++) {
+        const gpu_op *op = &ops[all->op_of_call[&calls->items[i] - all->calls]];
+        uint32_t match = all->matches.match_of[rank][i];
+        scoped_collective item = {op, &calls->items[i], match == NO_ID ? NULL : &all->matches.items[match]};
+        if (interval_touches(op_span(op), within->window)) {
+            VECTOR_PUSH(memory, found, item);
+        }
+    }
+    return found;
+}
+
+/* What each GPU of the profile computed, whatever the scope's filters: any of it hides a wait. */
+static interval_set *compute_by_gpu(arena *scratch, const scope *within)
+{
+    const op_table *ops = profile_ops(within->capture);
+    interval_set *compute = NEW_ARRAY(scratch, interval_set, ops->gpu_count);
+    for (size_t i = 0; i < ops->count && ops->items[i].start_ns < within->window.end_ns; i++) {
+        const gpu_op *op = &ops->items[i];
+        if (op_is_compute(op)) {
+            intervals_append(scratch, &compute[op->gpu], interval_clip(op_span(op), within->window));
+        }
+    }
+    return compute;
+}
+
+/* Returns one GPU's exposed wait. Where its waits overlap, the time is charged to the late rank of the earlier one. */
+static int64_t charge_exposed_waits(arena *scratch, const scope *within, collective_vector calls, interval_set compute,
+                                    int64_t *caused_ns)
+{
+    interval *transfers = NEW_ARRAY(scratch, interval, calls.count);
+    for (size_t i = 0; i < calls.count; i++) {
+        transfers[i] =
+            calls.items[i].match ? collective_transfer(calls.items[i].call, calls.items[i].match) : (interval){0};
+    }
+    coverage useful =
+        coverage_of(scratch, intervals_union(scratch, compute, intervals_from(scratch, transfers, calls.count)));
+    interval uncounted = within->window;
+    int64_t total_ns = 0;
+    for (size_t i = 0; i < calls.count; i++) {
+        const scoped_collective *item = &calls.items[i];
+        interval wait =
+            item->match ? interval_clip(collective_wait(item->call, item->match), uncounted) : (interval){0};
+        if (interval_length(wait) > 0) {
+            int64_t exposed_ns = interval_length(wait) - coverage_within(&useful, wait);
+            caused_ns[item->match->last_rank] += exposed_ns;
+            total_ns += exposed_ns;
+            uncounted.start_ns = wait.end_ns;
+        }
+    }
+    return total_ns;
+}
+
+static void keep_selected(const scope *within, collective_vector *calls)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < calls->count; i++) {
+        if (scope_selects(within, calls->items[i].op)) {
+            calls->items[kept++] = calls->items[i];
+        }
+    }
+    calls->count = kept;
+}
+
+/* The GPU's own waits obey the scope's filters; what it causes falls on other GPUs and does not. */
+static rank_waits selected_waits(const scope *within, collective_vector calls, const rank_waits *unfiltered,
+                                 uint32_t rank)
+{
+    rank_waits waits = {.wait_caused_ns = unfiltered->wait_caused_ns, .delay_ns = unfiltered->delay_ns};
+    for (size_t i = 0; i < calls.count; i++) {
+        rank_waits_add(&waits, rank, calls.items[i].call, calls.items[i].match, within->window);
+    }
+    return waits;
+}
+
+static const void *build_collectives(scope *within)
+{
+    const collective_matches *matches = profile_collectives(within->capture);
+    arena *scratch = arena_new(within->memory);
+    gpu_collectives *gpus = NEW_ARRAY(within->memory, gpu_collectives, within->gpu_count);
+    run_collectives *all = NEW(within->memory, run_collectives);
+    const rank_waits *waits = collectives_waits(scratch, matches, within->window);
+    const interval_set *compute = matches->count > 0 ? compute_by_gpu(scratch, within) : NULL;
+    int64_t *caused_ns = NEW_ARRAY(scratch, int64_t, matches->rank_count);
+    for (uint32_t rank = 0; rank < matches->rank_count; rank++) {
+        const scoped_gpu *gpu = scope_gpu(within, rank);
+        collective_vector calls = rank_in_window(gpu ? within->memory : scratch, within, rank);
+        if (gpu) {
+            keep_selected(within, &calls);
+        }
+        int64_t exposed_ns = compute ? charge_exposed_waits(scratch, within, calls, compute[rank], caused_ns) : 0;
+        if (gpu) {
+            gpu_collectives *own = &gpus[gpu - within->gpus];
+            *own = (gpu_collectives){calls.items, calls.count, selected_waits(within, calls, &waits[rank], rank),
+                                     exposed_ns};
+            all->count += calls.count;
+            all->matched += own->waits.matched;
+        }
+    }
+    for (size_t i = 0; i < within->gpu_count; i++) {
+        gpus[i].exposed_wait_caused_ns = caused_ns[within->gpus[i].index];
+    }
+    all->gpus = gpus;
+    all->straggler = collectives_straggler(waits, matches->rank_count, interval_length(within->window));
+    arena_free(scratch);
+    return all;
+}
+
+const run_collectives *scope_collectives(scope *within)
+{
+    static const char key = 0;
+    return scope_memo(within, &key, build_collectives);
+}

@@ -1,0 +1,199 @@
+/* Why one step was slow: its time budget and its operations, less those of the median step. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/skill_inputs.h"
+#include "base/error.h"
+
+enum {
+    CHOSEN,
+    MEDIAN,
+    SIDES
+};
+
+typedef struct {
+    const scoped_gpu *gpu;
+    const char *name;
+    int64_t count[SIDES];
+    int64_t total_ns[SIDES];
+    int64_t step_total_ns;
+} change;
+
+typedef VECTOR(change) change_list;
+
+/* The steady step, other than the chosen one, that is nearest the median; or NULL. */
+static const run_step *median_step(const step_series *series, int64_t chosen)
+{
+    const run_step *nearest = NULL;
+    double least = INFINITY;
+    for (size_t i = 0; i < series->count; i++) {
+        const run_step *step = &series->items[i];
+        double distance = fabs((double)step->duration_ns - series->steady.median);
+        if (step->state == STEP_STEADY && step->number != chosen && distance < least) {
+            nearest = step;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+static void add_summary(skill_run *run, const scoped_gpu *gpu, const step_series *series,
+                        const run_step *const steps[SIDES], const gpu_budget budgets[SIDES])
+{
+    static const char *const parts[] = {"compute", "exposed_comm", "exposed_copy", "idle"};
+    static const char *const fields[] = {"compute_delta_ms", "exposed_comm_delta_ms", "exposed_copy_delta_ms",
+                                         "idle_delta_ms"};
+    const gpu_budget *own = &budgets[CHOSEN];
+    const gpu_budget *usual = &budgets[MEDIAN];
+    int64_t deltas_ns[] = {own->compute_ns - usual->compute_ns, own->exposed_comm_ns - usual->exposed_comm_ns,
+                           own->exposed_copy_ns - usual->exposed_copy_ns, own->idle_ns - usual->idle_ns};
+    value *record = skill_add_summary(run, gpu);
+    value_set_int(record, "iteration", steps[CHOSEN]->number);
+    value_set_text(record, "state", step_state_name(steps[CHOSEN]->state));
+    value_set_ms(record, "duration_ms", steps[CHOSEN]->duration_ns);
+    value_set_real(record, "median_ms", series->steady.median / 1e6);
+    value_set_real(record, "vs_median", (double)steps[CHOSEN]->duration_ns / series->steady.median);
+    value_set_int(record, "median_iteration", steps[MEDIAN] ? steps[MEDIAN]->number : NO_VALUE);
+    size_t largest = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        value_set_ms(record, fields[i], steps[MEDIAN] ? deltas_ns[i] : NO_VALUE);
+        largest = llabs(deltas_ns[i]) > llabs(deltas_ns[largest]) ? i : largest;
+    }
+    value_set_text(record, "largest_change", steps[MEDIAN] && deltas_ns[largest] != 0 ? parts[largest] : NULL);
+    budget_put(own, record);
+    value_remove(record, "window_ms");
+    value_set_int(record, "start_ns", steps[CHOSEN]->span.start_ns);
+    value_set_int(record, "end_ns", steps[CHOSEN]->span.end_ns);
+}
+
+static void compare_steps(skill_run *run, const scoped_gpu *gpu, const step_series *series,
+                          const run_step *const steps[SIDES], change_list *changes)
+{
+    gpu_budget budgets[SIDES] = {0};
+    key_index names = {.memory = run->scratch};
+    size_t first = changes->count;
+    int64_t step_total_ns = 0;
+    for (size_t side = 0; side < SIDES && steps[side] && steps[side]->duration_ns > 0; side++) {
+        interval span = steps[side]->span;
+        op_list touching = scope_gpu(scope_with_window(run->within, span), gpu->index)->ops;
+        budgets[side] = budget_of_ops(run->scratch, touching, span);
+        op_list ops = ops_starting_in(touching, span);
+        for (size_t i = 0; i < ops.count; i++) {
+            size_t index = first + key_index_add(&names, ops.items[i]->name, 0);
+            if (index == changes->count) {
+                VECTOR_PUSH(run->scratch, *changes, (change){gpu, scope_text(run->within, ops.items[i]->name)});
+            }
+            changes->items[index].count[side]++;
+            changes->items[index].total_ns[side] += op_duration(ops.items[i]);
+            step_total_ns += side == CHOSEN ? op_duration(ops.items[i]) : 0;
+        }
+    }
+    for (size_t i = first; i < changes->count; i++) {
+        changes->items[i].step_total_ns = step_total_ns;
+        changes->items[i].count[MEDIAN] = steps[MEDIAN] ? changes->items[i].count[MEDIAN] : NO_VALUE;
+    }
+    add_summary(run, gpu, series, steps, budgets);
+}
+
+static int by_change(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    const change *left = a;
+    const change *right = b;
+    int order = compare_i64(llabs(right->total_ns[CHOSEN] - right->total_ns[MEDIAN]),
+                            llabs(left->total_ns[CHOSEN] - left->total_ns[MEDIAN]));
+    return order ? order : compare_i64(right->total_ns[CHOSEN], left->total_ns[CHOSEN]);
+}
+
+static void add_change(skill_run *run, const change *item)
+{
+    bool compared = item->count[MEDIAN] != NO_VALUE;
+    value *row = skill_add_row(run, item->gpu);
+    value_set_text(row, "kernel_name", item->name);
+    value_set_int(row, "count", item->count[CHOSEN]);
+    value_set_ms(row, "total_ms", item->total_ns[CHOSEN]);
+    value_set_real(row, "share_pct", percent_of(item->total_ns[CHOSEN], item->step_total_ns));
+    value_set_int(row, "usual_count", item->count[MEDIAN]);
+    value_set_ms(row, "usual_ms", compared ? item->total_ns[MEDIAN] : NO_VALUE);
+    value_set_ms(row, "delta_ms", compared ? item->total_ns[CHOSEN] - item->total_ns[MEDIAN] : NO_VALUE);
+}
+
+static int64_t chosen_number(const skill_run *run, const step_series *job)
+{
+    int64_t number = value_get_int(run->params, "iteration", NO_VALUE);
+    if (number != NO_VALUE && !steps_find(job, number)) {
+        fail(FAULT_USAGE, "there is no step %" PRId64 " in this scope; its steps are numbered %" PRId64 " to %" PRId64,
+             number, job->items[0].number, job->items[job->count - 1].number);
+    }
+    const run_step *slowest = &job->items[0];
+    for (size_t i = 1; i < job->count; i++) {
+        const run_step *step = &job->items[i];
+        if (step->state < slowest->state ||
+            (step->state == slowest->state && step->duration_ns > slowest->duration_ns)) {
+            slowest = step;
+        }
+    }
+    return number != NO_VALUE ? number : slowest->number;
+}
+
+static void run_skill(skill_run *run)
+{
+    const run_steps *in_window = require_steps(run);
+    if (!in_window) {
+        return;
+    }
+    int64_t number = chosen_number(run, &in_window->job);
+    change_list changes = {0};
+    for (size_t i = 0; i < run->within->gpu_count; i++) {
+        const step_series *series = &scope_all_steps(run->within)->gpus[i];
+        const run_step *const steps[SIDES] = {steps_find(series, number), median_step(series, number)};
+        if (steps[CHOSEN]) {
+            compare_steps(run, &run->within->gpus[i], series, steps, &changes);
+        }
+    }
+    sort_items(run->scratch, changes.items, changes.count, sizeof *changes.items, by_change, NULL);
+    size_t wanted = skill_rows_wanted(run, changes.count);
+    for (size_t i = 0; i < wanted; i++) {
+        add_change(run, &changes.items[i]);
+    }
+}
+
+const skill iteration_detail_skill = {
+    .name = "iteration_detail",
+    .group = "Steps and code",
+    .question = "Why was this step slow?",
+    .method = "Takes one step of the window, whole, and subtracts the steady step of the capture that is nearest the "
+              "median: first the four parts of the time budget, then each kernel, copy and memset, largest change "
+              "first. Steps are found as in iteration_timing.",
+    .needs = NEED_STEPS,
+    .default_limit = 10,
+    .params = (const param[]){{"iteration", PARAM_INT, "The step's number; by default the slowest steady step"}, {0}},
+    .summary_fields =
+        (const field[]){{"iteration", "The step's number"},
+                        {"state", "steady, warm_up or cut_off"},
+                        {"duration_ms", "From its first GPU operation to the next step's first"},
+                        {"median_ms", "Median of the capture's steady steps"},
+                        {"vs_median", "The step's duration over that median"},
+                        {"largest_change", "The part of the budget that differs most from the median step's"},
+                        {"compute_delta_ms", "Its compute time less the median step's"},
+                        {"exposed_comm_delta_ms", "The same for exposed communication"},
+                        {"exposed_copy_delta_ms", "The same for exposed copies"},
+                        {"idle_delta_ms", "The same for idle time"},
+                        {"median_iteration", "The step it is compared with", true},
+                        {"compute_ms", "Time in the step with compute running", true},
+                        {"exposed_comm_ms", "Time with communication running and no compute", true},
+                        {"exposed_copy_ms", "Time with a copy or memset running and no kernel", true},
+                        {"idle_ms", "Time with nothing running", true},
+                        {"start_ns", "Start of the step on the GPU", true},
+                        {"end_ns", "End of the step on the GPU", true},
+                        {0}},
+    .row_fields = (const field[]){{"kernel_name", "The kernel, copy or memset"},
+                                  {"count", "Runs that start in the step"},
+                                  {"total_ms", "Sum of their whole durations"},
+                                  {"share_pct", "Share of that sum over all the step's operations"},
+                                  {"usual_count", "Runs in the median step"},
+                                  {"usual_ms", "Their sum in the median step"},
+                                  {"delta_ms", "total_ms less usual_ms"},
+                                  {0}},
+    .run = run_skill,
+};

@@ -1,0 +1,178 @@
+/* Whether steps get slower or faster as the run goes on. */
+#include "analysis/skill_inputs.h"
+
+enum {
+    MIN_STEPS = 6,
+    SEGMENTS = 10,
+};
+
+static const double material_pct = 3;
+static const double standard_errors = 3;
+static const double median_error_factor = 1.2533; /* A median's standard error, over a mean's. */
+
+typedef enum {
+    PART_DURATION,
+    PART_COMPUTE,
+    PART_COMM,
+    PART_COPY,
+    PART_IDLE,
+    PART_COUNT,
+} step_part;
+
+/* One GPU's steady steps. */
+typedef struct {
+    const scoped_gpu *gpu;
+    size_t count;
+    int64_t *numbers;
+    int64_t *times_ns[PART_COUNT];
+} history;
+
+static history history_of(skill_run *run, size_t position, const step_series *series)
+{
+    history steps = {&run->within->gpus[position], 0, NEW_ARRAY(run->scratch, int64_t, series->count)};
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        steps.times_ns[part] = NEW_ARRAY(run->scratch, int64_t, series->count);
+    }
+    budget_index index = budget_index_of(run->scratch, &scope_budgets(run->within)[position]);
+    for (size_t i = 0; i < series->count; i++) {
+        if (series->items[i].state == STEP_STEADY) {
+            gpu_budget budget = budget_during(&index, series->items[i].span);
+            int64_t times_ns[] = {budget.window_ns, budget.compute_ns, budget.exposed_comm_ns, budget.exposed_copy_ns,
+                                  budget.idle_ns};
+            for (size_t part = 0; part < PART_COUNT; part++) {
+                steps.times_ns[part][steps.count] = times_ns[part];
+            }
+            steps.numbers[steps.count++] = series->items[i].number;
+        }
+    }
+    return steps;
+}
+
+static double median_of(arena *scratch, const int64_t *values, size_t count)
+{
+    return select_quantile(arena_copy(scratch, values, count * sizeof *values), count, 0.5);
+}
+
+/* From the differences between neighbours, which a trend or a jump hardly changes. */
+static double noise_ns(arena *scratch, const int64_t *durations, size_t count)
+{
+    int64_t *changes = NEW_ARRAY(scratch, int64_t, count - 1);
+    for (size_t i = 1; i < count; i++) {
+        changes[i - 1] = max_i64(durations[i] - durations[i - 1], durations[i - 1] - durations[i]);
+    }
+    return 1.4826 * select_quantile(changes, count - 1, 0.5) / sqrt(2);
+}
+
+static void add_summary(skill_run *run, const history *steps)
+{
+    static const char *const parts[] = {NULL, "compute", "exposed_comm", "exposed_copy", "idle"};
+    size_t third = steps->count / 3;
+    size_t late = steps->count - third;
+    double early_ns = median_of(run->scratch, steps->times_ns[PART_DURATION], third);
+    double changes_ns[PART_COUNT];
+    size_t largest = PART_COMPUTE;
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        changes_ns[part] = median_of(run->scratch, steps->times_ns[part] + late, third) -
+                           median_of(run->scratch, steps->times_ns[part], third);
+        largest = part > PART_COMPUTE && fabs(changes_ns[part]) > fabs(changes_ns[largest]) ? part : largest;
+    }
+    double change_ns = changes_ns[PART_DURATION];
+    double margin_ns = standard_errors * median_error_factor * sqrt(2.0 / (double)third) *
+                       noise_ns(run->scratch, steps->times_ns[PART_DURATION], steps->count);
+    bool significant = fabs(change_ns) > margin_ns && 100 * fabs(change_ns) >= material_pct * early_ns;
+    double apart =
+        median_of(run->scratch, steps->numbers + late, third) - median_of(run->scratch, steps->numbers, third);
+    value *record = skill_add_summary(run, steps->gpu);
+    value_set_int(record, "steady_steps", (int64_t)steps->count);
+    value_set_real(record, "early_median_ms", early_ns / 1e6);
+    value_set_real(record, "late_median_ms", (early_ns + change_ns) / 1e6);
+    value_set_real(record, "drift_pct", 100 * change_ns / early_ns);
+    value_set_real(record, "noise_pct", 100 * margin_ns / early_ns);
+    value_set_bool(record, "significant", significant);
+    value_set_text(record, "trend", !significant ? "steady" : change_ns > 0 ? "slowing" : "speeding_up");
+    value_set_text(record, "largest_change", significant ? parts[largest] : NULL);
+    value_set_real(record, "drift_per_step_us", change_ns / apart / 1e3);
+    double excess_ns = 0;
+    for (size_t i = 0; i < steps->count && significant && change_ns > 0; i++) {
+        excess_ns += fmin((double)steps->times_ns[PART_DURATION][i], 1.5 * (early_ns + change_ns)) - early_ns;
+    }
+    value_set_real(record, "drift_excess_ms", fmax(excess_ns, 0) / 1e6);
+}
+
+static size_t segment_count(const history *steps)
+{
+    return steps->count < MIN_STEPS ? 0 : min_size(SEGMENTS, steps->count / 2);
+}
+
+static void add_segment(skill_run *run, const history *steps, size_t segment)
+{
+    static const char *const fields[] = {"median_ms", "compute_ms", "exposed_comm_ms", "exposed_copy_ms", "idle_ms"};
+    size_t first = segment * steps->count / segment_count(steps);
+    size_t end = (segment + 1) * steps->count / segment_count(steps);
+    value *row = skill_add_row(run, steps->gpu);
+    value_set_int(row, "first_step", steps->numbers[first]);
+    value_set_int(row, "last_step", steps->numbers[end - 1]);
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        value_set_real(row, fields[part], median_of(run->scratch, steps->times_ns[part] + first, end - first) / 1e6);
+    }
+}
+
+static void run_skill(skill_run *run)
+{
+    const run_steps *steps = require_steps(run);
+    if (!steps) {
+        return;
+    }
+    history *gpus = NEW_ARRAY(run->scratch, history, run->within->gpu_count);
+    size_t total = 0;
+    for (size_t i = 0; i < run->within->gpu_count; i++) {
+        gpus[i] = history_of(run, i, &steps->gpus[i]);
+        total += segment_count(&gpus[i]);
+        if (gpus[i].count >= MIN_STEPS) {
+            add_summary(run, &gpus[i]);
+        }
+    }
+    if (total == 0) {
+        skill_unavailable(run, "Drift needs %d steady steps, and this scope has %zu. Capture for longer (--duration).",
+                          MIN_STEPS, steps->job.steady.count);
+        return;
+    }
+    size_t wanted = skill_rows_wanted(run, total);
+    for (size_t i = 0; i < run->within->gpu_count; i++) {
+        for (size_t segment = 0; segment < segment_count(&gpus[i]) && wanted > 0; segment++, wanted--) {
+            add_segment(run, &gpus[i], segment);
+        }
+    }
+}
+
+const skill step_drift_skill = {
+    .name = "step_drift",
+    .group = "Steps and code",
+    .question = "Do steps get slower as the run goes on?",
+    .method = "Compares the median of the last third of the steady steps with that of the first third, so single "
+              "outliers do not count. Rows follow the run in up to ten segments.",
+    .needs = NEED_STEPS,
+    .summary_fields =
+        (const field[]){
+            {"steady_steps", "Steps that are neither warm-up nor cut off"},
+            {"early_median_ms", "Median of their first third"},
+            {"late_median_ms", "Median of their last third"},
+            {"drift_pct", "Change from the first to the last; positive is slower"},
+            {"noise_pct", "Three standard errors of that change, from the differences between neighbouring steps"},
+            {"significant", "The drift is beyond the noise, and at least 3%", true},
+            {"trend", "slowing or speeding_up if it is significant, else steady"},
+            {"largest_change", "The part of the time budget that moved most"},
+            {"drift_per_step_us", "The change, over the number of steps between the two thirds", true},
+            {"drift_excess_ms", "If slowing: what all steady steps took beyond the early median, with outliers capped",
+             true},
+            {0}},
+    .row_fields = (const field[]){{"first_step", "First step of the segment"},
+                                  {"last_step", "Last step of the segment"},
+                                  {"median_ms", "Median duration of its steps"},
+                                  {"compute_ms", "Median compute time of a step"},
+                                  {"exposed_comm_ms", "Median exposed communication of a step"},
+                                  {"exposed_copy_ms", "Median exposed copy time of a step"},
+                                  {"idle_ms", "Median idle time of a step"},
+                                  {0}},
+    .run = run_skill,
+};
