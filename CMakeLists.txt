@@ -57,7 +57,7 @@ function(nsift_registry name pattern)
   file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/generated/${name}.inc" CONTENT "${entries}")
 endfunction()
 
-nsift_registry(skills "^src/analysis/skills/")
+nsift_registry(skills "^src/(analysis|judge)/skills/")
 nsift_registry(commands "^src/.*/[a-z_0-9]+_commands?\\.c$")
 
 add_custom_target(test-programs)

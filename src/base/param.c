@@ -47,6 +47,18 @@ const param *params_concat(arena *memory, const param *first, const param *secon
     return joined.items;
 }
 
+const char *param_describe(arena *memory, const param *declared)
+{
+    const char *text = declared->help ? declared->help : "";
+    if (declared->choices) {
+        text = text_format(memory, "%s [%s]", text, declared->choices);
+    }
+    if (declared->fallback) {
+        return text_format(memory, "%s (default: %s)", text, declared->fallback);
+    }
+    return declared->required && !declared->positional ? text_format(memory, "%s (required)", text) : text;
+}
+
 const char *param_value_text(arena *memory, const value *bound)
 {
     if (value_is(bound, VALUE_TEXT)) {

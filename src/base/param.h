@@ -47,6 +47,9 @@ value *params_bind(arena *memory, const param *list, const value *given, const c
 /* A JSON Schema object. */
 value *params_schema(arena *memory, const param *list);
 
+/* Its help, with its choices and its default. */
+const char *param_describe(arena *memory, const param *declared);
+
 /* A bound value as it would be typed. */
 const char *param_value_text(arena *memory, const value *bound);
 

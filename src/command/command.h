@@ -20,7 +20,8 @@ enum {
 typedef struct {
     arena *memory; /* Freed when the result has been shown. */
     session *shared;
-    value *args; /* Checked against the command's parameters, with defaults. */
+    value *args;        /* Checked against the command's parameters, with defaults. */
+    const char *format; /* --format, for a command that streams; NULL except on the command line. */
 } request;
 
 typedef struct {

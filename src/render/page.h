@@ -22,8 +22,9 @@ typedef struct {
     writer *out;
     bool markdown;
     bool colour;
-    size_t width;  /* Columns to wrap and cut at. */
-    size_t indent; /* Of the lines that follow, in text. */
+    size_t width;       /* Columns to wrap and cut at. */
+    size_t indent;      /* Of the lines that follow, in text. */
+    bool is_after_text; /* The last line was not empty. */
 } page;
 
 void page_heading(page *view, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -48,6 +49,12 @@ void page_end_figure(page *view);
 /* Records (an array of objects) as a table. `keys` picks and orders the columns; with none, all are shown. */
 void page_table(page *view, const value *records, text_list keys);
 
+/* The same for a few records with many fields: turned sideways if they would not fit. */
+void page_summary(page *view, const value *records, text_list keys);
+
+/* The keys that records have, in order of first use. */
+text_list record_keys(arena *memory, const value *records);
+
 /* An object as "key  value" lines. */
 void page_fields(page *view, const value *object);
 
@@ -55,10 +62,12 @@ void page_fields(page *view, const value *object);
 void page_value(page *view, const value *result);
 
 /* "Scope: 39.964 to 46.123 s, GPU 4", from a result's `scope`; and a line for each of its `warnings`. */
-void page_scope(page *view, const value *scope);
+void page_scope(page *view, const value *described);
 void page_warnings(page *view, const value *warnings);
 
 /* A value for display, rounded to suit the unit that its key ends in. */
 const char *display_value(arena *memory, const char *key, const value *shown);
+
+const char *markdown_escape(arena *memory, const char *text);
 
 #endif

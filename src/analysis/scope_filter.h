@@ -1,0 +1,35 @@
+/* Inside the scope: which GPUs, processes and streams pass, and the lists built on first use. */
+#ifndef NSIFT_ANALYSIS_SCOPE_FILTER_H
+#define NSIFT_ANALYSIS_SCOPE_FILTER_H
+
+#include "analysis/scope.h"
+
+typedef struct {
+    const bool *has_stream; /* By op_table.streams; a stream has one GPU and one process, so this decides for all. */
+    const bool *has_gpu;
+    bool all_processes;
+    key_index processes; /* Their global_process values, unless all pass. */
+} scope_filter;
+
+typedef struct {
+    const void *key;
+    const void *built;
+} scope_memo_entry;
+
+struct scope_cache {
+    scope_filter filter;
+    uint32_t *position_of_gpu; /* In scope.gpus, or NO_ID. */
+    VECTOR(scope_memo_entry) memos;
+};
+
+/* Fails with FAULT_USAGE for a GPU, process or stream that the profile lacks. */
+scope_filter scope_filter_of(arena *memory, profile *capture, const value *options);
+
+/* The window that `--nvtx` names, given the scope before it. */
+interval scope_nvtx_window(scope *within, const char *selection);
+
+/* Sorted, without repeats: "0, 1, 4", cut short if there are many. */
+const char *scope_numbers_text(arena *memory, const value *numbers);
+value *scope_sorted_numbers(arena *memory, const key_index *numbers);
+
+#endif

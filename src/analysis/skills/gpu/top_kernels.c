@@ -1,0 +1,159 @@
+/* Kernels grouped by name, costliest first. */
+#include <string.h>
+
+#include "analysis/skill.h"
+
+typedef struct {
+    const gpu_op *example;
+    const char *name;
+    statistics durations;
+    int64_t in_window_ns;
+} kernel_group;
+
+static int compare_groups(const void *left, const void *right, const void *unused)
+{
+    (void)unused;
+    const kernel_group *a = left;
+    const kernel_group *b = right;
+    int order = compare_i64(b->durations.sum, a->durations.sum);
+    return order != 0 ? order : strcmp(a->name, b->name);
+}
+
+static uint32_t name_of(const gpu_op *op, bool by_short_name)
+{
+    return by_short_name ? op->short_name : op->name;
+}
+
+static kernel_group *group_kernels(skill_run *run, size_t *group_count)
+{
+    op_list ops = run->within->ops;
+    bool by_short_name = text_equal(value_get_text(run->params, "group_by"), "short");
+    key_index names = {.memory = run->scratch};
+    uint32_t *group_of_op = NEW_ARRAY(run->scratch, uint32_t, ops.count);
+    for (size_t i = 0; i < ops.count; i++) {
+        const gpu_op *op = ops.items[i];
+        group_of_op[i] = op->kind == OP_KERNEL ? key_index_add(&names, name_of(op, by_short_name), 0) : NO_ID;
+    }
+    *group_count = names.keys.count;
+    row_buckets buckets = bucket_rows(run->scratch, group_of_op, ops.count, *group_count);
+    int64_t *durations_ns = NEW_ARRAY(run->scratch, int64_t, ops.count);
+    kernel_group *groups = NEW_ARRAY(run->scratch, kernel_group, *group_count);
+    for (size_t number = 0; number < *group_count; number++) {
+        kernel_group *group = &groups[number];
+        size_t count = 0;
+        for (size_t at = buckets.first[number]; at < buckets.first[number + 1]; at++) {
+            group->example = ops.items[buckets.rows[at]];
+            group->in_window_ns += interval_length(interval_clip(op_span(group->example), run->within->window));
+            durations_ns[count++] = op_duration(group->example);
+        }
+        group->name = scope_text(run->within, (uint32_t)names.keys.items[number].first);
+        group->durations = statistics_of(durations_ns, count);
+    }
+    sort_items(run->scratch, groups, *group_count, sizeof *groups, compare_groups, NULL);
+    return groups;
+}
+
+/* Returns the sum of all kernels' durations. */
+static int64_t summarise_gpus(skill_run *run)
+{
+    int64_t all_kernels_ns = 0;
+    int64_t all_graphs_ns = 0;
+    for (const scoped_gpu *gpu = run->within->gpus; gpu < run->within->gpus + run->within->gpu_count; gpu++) {
+        int64_t count[OP_KIND_COUNT] = {0};
+        int64_t sum_ns[OP_KIND_COUNT] = {0};
+        for (size_t i = 0; i < gpu->ops.count; i++) {
+            count[gpu->ops.items[i]->kind]++;
+            sum_ns[gpu->ops.items[i]->kind] += op_duration(gpu->ops.items[i]);
+        }
+        value *summary = skill_add_summary(run, gpu);
+        value_set_int(summary, "kernel_count", count[OP_KERNEL]);
+        value_set_ms(summary, "kernel_sum_ms", sum_ns[OP_KERNEL]);
+        value_set_ms(summary, "graph_sum_ms", sum_ns[OP_GRAPH]);
+        all_kernels_ns += sum_ns[OP_KERNEL];
+        all_graphs_ns += sum_ns[OP_GRAPH];
+    }
+    if (all_graphs_ns > 0) {
+        skill_warn(
+            run,
+            "CUDA graphs were traced as a whole, which hides their kernels: this table explains only %.1f%% of the "
+            "compute time. Capture with --cuda-graph-trace=node to see the rest.",
+            percent_of(all_kernels_ns, all_kernels_ns + all_graphs_ns));
+    }
+    return all_kernels_ns;
+}
+
+static void run_top_kernels(skill_run *run)
+{
+    const op_table *ops = profile_ops(run->capture);
+    if (ops->count_by_kind[OP_KERNEL] == 0) {
+        skill_unavailable(run,
+                          ops->count_by_kind[OP_GRAPH] > 0
+                              ? "All kernels ran inside CUDA graphs that were traced as a whole. Capture with: nsys "
+                                "profile --cuda-graph-trace=node"
+                              : "The profile has copies but no kernels. Capture with: nsys profile --trace=cuda");
+        return;
+    }
+    int64_t all_kernels_ns = summarise_gpus(run);
+    size_t group_count = 0;
+    const kernel_group *groups = group_kernels(run, &group_count);
+    size_t wanted = skill_rows_wanted(run, group_count);
+    for (const kernel_group *group = groups; group < groups + wanted; group++) {
+        value *row = skill_add_row(run, NULL);
+        value_set_text(row, "kernel_name", group->name);
+        value_set_text(row, "short_name", scope_text(run->within, group->example->short_name));
+        value_set_text(row, "class", kernel_class_name((kernel_class)group->example->category));
+        value_set_int(row, "invocations", (int64_t)group->durations.count);
+        value_set_ms(row, "total_ms", group->durations.sum);
+        value_set_real(row, "share_pct", percent_of(group->durations.sum, all_kernels_ns));
+        value_set_real(row, "avg_ms", group->durations.mean / 1e6);
+        value_set_real(row, "median_ms", group->durations.median / 1e6);
+        value_set_ms(row, "min_ms", group->durations.min);
+        value_set_ms(row, "max_ms", group->durations.max);
+        value_set_real(row, "stddev_ms", group->durations.deviation / 1e6);
+        value_set_ms(row, "in_window_ms", group->in_window_ns);
+    }
+}
+
+static const param params[] = {
+    {"group_by", PARAM_TEXT, "Group by the full name, or by the short one that covers all its templates", "full",
+     "full|short"},
+    {0},
+};
+
+static const field summary_fields[] = {
+    {"kernel_count", "Kernels that touch the window"},
+    {"kernel_sum_ms", "Their whole durations, added; kernels that overlap can take this past the window"},
+    {"graph_sum_ms", "The same for graphs traced as a whole, whose kernels are not listed"},
+    {0},
+};
+
+static const field row_fields[] = {
+    {"kernel_name", "The kernel; shortened in tables, whole in JSON and CSV"},
+    {"short_name", "Its name without templates and parameters", .detail = true},
+    {"class", "What it does, judged from its name", .detail = true},
+    {"invocations", "Executions that touch the window, on all GPUs in scope"},
+    {"total_ms", "Their whole durations, added; not clipped to the window"},
+    {"share_pct", "total_ms as a share of all kernel time in scope, not of wall time"},
+    {"avg_ms", "Mean duration"},
+    {"median_ms", "Median duration"},
+    {"min_ms", "Shortest duration"},
+    {"max_ms", "Longest duration"},
+    {"stddev_ms", "Sample standard deviation of the durations", .detail = true},
+    {"in_window_ms", "The part of total_ms that lies inside the window", .detail = true},
+    {0},
+};
+
+const skill top_kernels_skill = {
+    .name = "top_kernels",
+    .group = "GPU time",
+    .question = "Which kernels take the most time?",
+    .method =
+        "Groups the kernels in scope by name. A kernel that crosses the window's edge counts with its whole "
+        "duration, so that per-call figures stay true. A communication kernel's time includes waiting for other ranks.",
+    .needs = NEED_OPS,
+    .default_limit = 15,
+    .params = params,
+    .summary_fields = summary_fields,
+    .row_fields = row_fields,
+    .run = run_top_kernels,
+};

@@ -1,0 +1,12 @@
+/* A command's result on standard output, in the format that was asked for. */
+#ifndef NSIFT_CLI_OUTPUT_H
+#define NSIFT_CLI_OUTPUT_H
+
+#include "command/command.h"
+
+/* Flush page.out when done. */
+page output_page(arena *memory, bool markdown);
+
+void output_result(arena *memory, const command *served, const value *result, const char *format);
+
+#endif

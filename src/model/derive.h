@@ -1,0 +1,103 @@
+/* Inside the model: the profile's fields, and the steps that derive its tables. Each runs under the profile's lock. */
+#ifndef NSIFT_MODEL_DERIVE_H
+#define NSIFT_MODEL_DERIVE_H
+
+#include <stdatomic.h>
+
+#include "model/profile.h"
+#include "os/thread.h"
+
+/* Processes or threads, numbered as they are met. A full list is copied and the old one kept for its readers. */
+typedef struct {
+    key_index ids;
+    _Atomic(void *) items;
+    atomic_size_t count;
+    size_t capacity;
+} host_registry;
+
+typedef struct {
+    const uint32_t *call_of_op;
+    const uint32_t *slots; /* Calls by process and correlation id: the call + 1, or 0. */
+    size_t slot_count;
+} launch_index;
+
+typedef struct {
+    const uint32_t *first_link; /* By call, with one more at the end. */
+    const range_link *links;
+} call_attribution;
+
+typedef struct {
+    const void *key;
+    const void *built;
+} memo_entry;
+
+struct profile {
+    arena *memory;
+    const char *path;
+    profile_loader loader;
+    os_mutex *lock;
+    _Atomic(need_set) loaded;
+    string_pool *strings;
+    kernel_classifier *classifier;
+    stored_tables stored;
+    key_index thread_name_ids;
+    const uint32_t *thread_name_rows;
+    key_index process_name_ids;
+    const uint32_t *process_name_rows;
+    host_registry processes;
+    host_registry threads;
+    op_table ops;
+    call_table calls;
+    call_table os_calls;
+    call_table overhead;
+    launch_index launches;
+    range_table ranges;
+    call_attribution attribution;
+    VECTOR(memo_entry) memos;
+};
+
+/* Whether a stored row's times describe an event. */
+static inline bool times_are_valid(int64_t start_ns, int64_t end_ns)
+{
+    /* Wide enough for epoch nanoseconds, and narrow enough that differences and sums cannot overflow. */
+    const int64_t furthest_ns = INT64_C(1) << 61;
+    const int64_t longest_ns = INT64_C(1) << 52;
+    return start_ns > -furthest_ns && end_ns < furthest_ns && end_ns >= start_ns && end_ns - start_ns < longest_ns &&
+           (start_ns != 0 || end_ns != 0);
+}
+
+/* Widens a span that starts as EMPTY_SPAN. */
+#define EMPTY_SPAN ((interval){INT64_MAX, INT64_MIN})
+
+static inline void span_include(interval *span, interval added)
+{
+    span->start_ns = min_i64(span->start_ns, added.start_ns);
+    span->end_ns = max_i64(span->end_ns, added.end_ns);
+}
+
+void hosts_index_names(profile *capture);
+uint32_t hosts_add_process(profile *capture, int64_t global_id);
+uint32_t hosts_add_thread(profile *capture, int64_t global_id);
+
+/* Each takes the stored tables it needs, which live in `scratch` and which it may change or release. */
+void derive_ops(profile *capture, stored_tables *stored, arena *scratch);
+void derive_calls(profile *capture, stored_tables *stored, arena *scratch);
+void derive_os_calls(profile *capture, stored_tables *stored, arena *scratch);
+void derive_overhead(profile *capture, stored_tables *stored, arena *scratch);
+void derive_launches(profile *capture, stored_tables *stored, arena *scratch);
+void derive_ranges(profile *capture, stored_tables *stored, arena *scratch);
+
+/* Finds the physical GPU of each stream, and fills the table's gpus, numbering and places. */
+void derive_gpus(profile *capture, gpu_stream *streams, arena *scratch);
+
+/* Nests the ordered ranges and attributes the launches. `domain` holds each range's name of a domain, and is reused. */
+void derive_range_tree(profile *capture, uint32_t *domain, uint8_t *flags, arena *scratch);
+
+/* A new column holding the rows of `order`, in that order; the stored column is released. */
+void *column_reorder(profile *capture, arena *scratch, void *stored, size_t stored_count, size_t item_size,
+                     row_list order);
+
+/* The rows of sorted keys; the keys are released. */
+uint32_t *rows_of_keys(arena *memory, arena *scratch, keyed_row *keys, size_t count, size_t capacity);
+
+#endif

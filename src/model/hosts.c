@@ -1,0 +1,124 @@
+/* The processes and threads that have events, and their names. */
+#include <string.h>
+
+#include "model/derive.h"
+#include "os/path.h"
+
+/* The last name given to an id wins, as threads are renamed after they start. */
+static const uint32_t *index_names(arena *memory, const stored_names *names, key_index *ids)
+{
+    *ids = (key_index){.memory = memory};
+    uint32_t *rows = NEW_ARRAY(memory, uint32_t, names->rows.count);
+    for (uint32_t row = 0; row < names->rows.count; row++) {
+        rows[key_index_add(ids, (uint64_t)names->id[row], 0)] = row;
+    }
+    return rows;
+}
+
+void hosts_index_names(profile *capture)
+{
+    capture->thread_name_rows = index_names(capture->memory, &capture->stored.thread_names, &capture->thread_name_ids);
+    capture->process_name_rows =
+        index_names(capture->memory, &capture->stored.process_names, &capture->process_name_ids);
+}
+
+const char *profile_thread_name(profile *capture, int64_t global_id)
+{
+    profile_require(capture, NEED_TARGET);
+    uint32_t found = key_index_find(&capture->thread_name_ids, (uint64_t)global_id, 0);
+    return found == NO_ID ? NULL
+                          : profile_text(capture, capture->stored.thread_names.name[capture->thread_name_rows[found]]);
+}
+
+/* Only the program's name: the stored one may be a whole command line. */
+static const char *process_name(profile *capture, int64_t global_id)
+{
+    uint32_t found = key_index_find(&capture->process_name_ids, (uint64_t)global_id, 0);
+    const char *stored =
+        found == NO_ID ? NULL
+                       : profile_text(capture, capture->stored.process_names.name[capture->process_name_rows[found]]);
+    if (!stored) {
+        return NULL;
+    }
+    const char *program = text_copy_n(capture->memory, stored, strcspn(stored, " \t="));
+    const char *backslash = strrchr(program, '\\');
+    return os_path_name(backslash ? backslash + 1 : program);
+}
+
+static uint32_t registry_add(arena *memory, host_registry *registry, uint64_t key, const void *item, size_t size)
+{
+    size_t count = registry->count;
+    if (count == registry->capacity) {
+        void *larger = arena_alloc(memory, count * 2 + 16, size);
+        if (count > 0) {
+            memcpy(larger, registry->items, count * size);
+        }
+        registry->items = larger;
+        registry->capacity = count * 2 + 16;
+    }
+    key_index_add(&registry->ids, key, 0);
+    memcpy((char *)registry->items + count * size, item, size);
+    registry->count = count + 1;
+    return (uint32_t)count;
+}
+
+uint32_t hosts_add_process(profile *capture, int64_t global_id)
+{
+    uint64_t key = (uint64_t)global_process(global_id);
+    uint32_t known = key_index_find(&capture->processes.ids, key, 0);
+    if (known != NO_ID) {
+        return known;
+    }
+    int64_t own_id = (int64_t)(key << 24);
+    host_process process = {own_id, global_pid(global_id), process_name(capture, own_id)};
+    return registry_add(capture->memory, &capture->processes, key, &process, sizeof process);
+}
+
+uint32_t hosts_add_thread(profile *capture, int64_t global_id)
+{
+    uint32_t known = key_index_find(&capture->threads.ids, (uint64_t)global_id, 0);
+    if (known != NO_ID) {
+        return known;
+    }
+    host_thread thread = {global_id, global_tid(global_id), hosts_add_process(capture, global_id),
+                          profile_thread_name(capture, global_id)};
+    return registry_add(capture->memory, &capture->threads, (uint64_t)global_id, &thread, sizeof thread);
+}
+
+size_t profile_process_count(const profile *capture)
+{
+    return capture->processes.count;
+}
+
+size_t profile_thread_count(const profile *capture)
+{
+    return capture->threads.count;
+}
+
+const host_process *profile_process(const profile *capture, uint32_t process)
+{
+    return (const host_process *)capture->processes.items + process;
+}
+
+const host_thread *profile_thread(const profile *capture, uint32_t thread)
+{
+    return (const host_thread *)capture->threads.items + thread;
+}
+
+static uint32_t registry_find(profile *capture, const host_registry *registry, int64_t key)
+{
+    os_mutex_lock(capture->lock);
+    uint32_t found = key_index_find(&registry->ids, (uint64_t)key, 0);
+    os_mutex_unlock(capture->lock);
+    return found;
+}
+
+uint32_t profile_find_process(profile *capture, int64_t global_id)
+{
+    return registry_find(capture, &capture->processes, global_process(global_id));
+}
+
+uint32_t profile_find_thread(profile *capture, int64_t global_id)
+{
+    return registry_find(capture, &capture->threads, global_id);
+}

@@ -1,0 +1,46 @@
+/* CSV, as RFC 4180 has it but with plain newlines. */
+#include "render/csv.h"
+
+#include "base/json.h"
+#include "render/page.h"
+
+void csv_write_text(writer *out, const char *text)
+{
+    text = text_printable(out->memory, text);
+    double number = 0;
+    char first = text[strspn(text, " ")];
+    bool starts_formula = first != '\0' && strchr("=+-@", first) && !text_to_double(text, &number);
+    bool quoted = strpbrk(text, ",;\"") != NULL;
+    write_text(out, quoted ? "\"" : "");
+    write_text(out, starts_formula ? "'" : "");
+    for (; *text; text++) {
+        write_bytes(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    }
+    write_text(out, quoted ? "\"" : "");
+}
+
+static void write_cell(writer *out, const value *cell)
+{
+    if (value_is(cell, VALUE_TEXT)) {
+        csv_write_text(out, cell->text);
+    } else if (value_is(cell, VALUE_ARRAY) || value_is(cell, VALUE_OBJECT)) {
+        csv_write_text(out, json_to_text(out->memory, cell));
+    } else if (!value_is(cell, VALUE_NULL)) {
+        json_write(out, cell);
+    }
+}
+
+void csv_write(writer *out, const value *records)
+{
+    text_list keys = record_keys(out->memory, records);
+    for (size_t i = 0; i < keys.count; i++) {
+        csv_write_text(out, keys.items[i]);
+        write_char(out, i + 1 < keys.count ? ',' : '\n');
+    }
+    for (size_t row = 0; row < value_count(records); row++) {
+        for (size_t i = 0; i < keys.count; i++) {
+            write_cell(out, value_get(value_at(records, row), keys.items[i]));
+            write_char(out, i + 1 < keys.count ? ',' : '\n');
+        }
+    }
+}

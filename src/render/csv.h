@@ -1,0 +1,13 @@
+/* Records as CSV that a spreadsheet shows as text and never runs. */
+#ifndef NSIFT_RENDER_CSV_H
+#define NSIFT_RENDER_CSV_H
+
+#include "base/value.h"
+#include "base/writer.h"
+
+/* A heading, then a line per record. Numbers are not rounded, null is empty, and nested values are JSON. */
+void csv_write(writer *out, const value *records);
+
+void csv_write_text(writer *out, const char *text);
+
+#endif
