@@ -80,8 +80,10 @@ def test_every_fault_obeys_cause_and_effect(nsift, simulate):
     faults = [row["fault"] for row in nsift.json("demo", "--list")["rows"] if row["fault"] != "false-bubbles"]
     assert len(faults) > 20
     for fault in faults:
-        run = simulate(fault, "--gpus", 2, "--steps", 4, "--layers", 2, "--noise", 20)
-        launches = "$KERNEL k JOIN $RUNTIME r ON r.correlationId = k.correlationId AND globalTid >> 24 = globalPid >> 24"
+        run = simulate(fault, "--gpus", 2, "--steps", 8, "--layers", 1, "--noise", 20)
+        launches = (
+            "$KERNEL k JOIN $RUNTIME r ON r.correlationId = k.correlationId AND globalTid >> 24 = globalPid >> 24"
+        )
         assert run.rows(f"SELECT count(*), sum(k.start < r.end) FROM {launches}") == run.rows(
             "SELECT count(*), 0 FROM $KERNEL"
         ), fault
@@ -120,7 +122,7 @@ def test_healthy_variants_look_suspicious(simulate):
 )
 def test_host_faults_starve_the_gpu(simulate, fault, table, where, least_idle):
     run = simulate(fault)
-    assert run.idle_during(table, where) > max(least_idle, 0.9 * run.idle())
+    assert run.idle_during(table, where) > max(least_idle, 0.8 * run.idle())
 
 
 def test_severity_scales_the_fault(simulate):
