@@ -6,18 +6,21 @@
 typedef struct {
     collective_matches matches;
     const uint32_t *op_of_call; /* The ranks' calls lie in one array, as do their operations here. */
-    const collective_call *calls;
+    collective_call *calls;
+    uint32_t *op_of_message;
 } profile_matches;
 
 /* A group of calls makes one kernel: it moves what they send, or else what they receive. */
-static void describe_call(collective_call *call, const nccl_message *messages, row_list chosen)
+static void describe_call(profile_matches *all, uint32_t index, const nccl_message *messages, row_list chosen)
 {
+    collective_call *call = &all->calls[index];
     int64_t bytes[2] = {0, 0};
     bool sized = true;
     const nccl_message *first = &messages[chosen.items[0]];
     call->communicator = first->communicator;
     for (size_t i = 0; i < chosen.count; i++) {
         const nccl_message *message = &messages[chosen.items[i]];
+        all->op_of_message[chosen.items[i]] = all->op_of_call[index];
         sized = sized && message->size_bytes != NO_VALUE;
         bytes[message->receives] = add_saturating(bytes[message->receives], max_i64(message->size_bytes, 0));
         call->communicator = message->communicator == first->communicator ? call->communicator : 0;
@@ -28,7 +31,7 @@ static void describe_call(collective_call *call, const nccl_message *messages, r
 
 /* `launches` are one thread's, by time, as are its `posted` messages. A launch takes the messages posted since the
  * last one. One thread that drives several GPUs posts a message for each, and then launches a kernel for each. */
-static void describe_thread(profile *capture, collective_call *calls, const keyed_row *launches, size_t count,
+static void describe_thread(profile *capture, profile_matches *all, const keyed_row *launches, size_t count,
                             row_list posted)
 {
     const nccl_message *messages = profile_nccl_messages(capture)->items;
@@ -45,11 +48,11 @@ static void describe_thread(profile *capture, collective_call *calls, const keye
             batch++;
         }
         if (end > taken && launches[i].key < ranges->end_ns[messages[posted.items[end - 1]].range]) {
-            describe_call(&calls[launches[i].row], messages, (row_list){posted.items + end - 1, 1});
+            describe_call(all, launches[i].row, messages, (row_list){posted.items + end - 1, 1});
         } else if (end > taken && (end - taken) % batch == 0) {
             size_t each = (end - taken) / batch;
             for (size_t k = 0; k < batch; k++) {
-                describe_call(&calls[launches[i + k].row], messages, (row_list){posted.items + taken + k * each, each});
+                describe_call(all, launches[i + k].row, messages, (row_list){posted.items + taken + k * each, each});
             }
         }
         taken = end;
@@ -57,18 +60,20 @@ static void describe_thread(profile *capture, collective_call *calls, const keye
     }
 }
 
-static void add_payloads(arena *scratch, profile *capture, collective_call *calls, row_list op_of_call)
+static void add_payloads(arena *memory, arena *scratch, profile *capture, profile_matches *all, row_list op_of_call)
 {
     const nccl_messages *messages = profile_nccl_messages(capture);
     if (messages->count == 0) {
         return;
     }
+    all->op_of_message = NEW_ARRAY(memory, uint32_t, messages->count);
     const call_table *api = profile_calls(capture);
     const uint32_t *launches = profile_launches(capture);
     const range_table *ranges = profile_ranges(capture);
     size_t thread_count = profile_thread_count(capture);
     uint32_t *thread_of = NEW_ARRAY(scratch, uint32_t, max_size(messages->count, op_of_call.count));
     for (size_t i = 0; i < messages->count; i++) {
+        all->op_of_message[i] = NO_ID;
         thread_of[i] = ranges->thread[messages->items[i].range];
     }
     row_buckets posted = bucket_rows(scratch, thread_of, messages->count, thread_count);
@@ -86,7 +91,7 @@ static void add_payloads(arena *scratch, profile *capture, collective_call *call
         }
         sort_keyed_rows(scratch, order, count);
         describe_thread(
-            capture, calls, order, count,
+            capture, all, order, count,
             (row_list){posted.rows + posted.first[thread], posted.first[thread + 1] - posted.first[thread]});
     }
 }
@@ -106,16 +111,17 @@ static const void *build_matches(profile *capture, arena *memory)
         const gpu_op *op = &ops->items[by_rank.rows[i]];
         calls[i] = (collective_call){op->start_ns, op->end_ns, NO_VALUE, 0, (collective_kind)op->collective};
     }
+    profile_matches *all = NEW(memory, profile_matches);
+    *all = (profile_matches){.op_of_call = by_rank.rows, .calls = calls};
     if (count > 0) {
-        add_payloads(scratch, capture, calls, (row_list){by_rank.rows, count});
+        add_payloads(memory, scratch, capture, all, (row_list){by_rank.rows, count});
     }
     rank_calls *ranks = NEW_ARRAY(memory, rank_calls, ops->gpu_count);
     for (size_t rank = 0; rank < ops->gpu_count; rank++) {
         ranks[rank] = (rank_calls){calls + by_rank.first[rank], by_rank.first[rank + 1] - by_rank.first[rank]};
     }
     arena_free(scratch);
-    profile_matches *all = NEW(memory, profile_matches);
-    *all = (profile_matches){collectives_match(memory, ranks, ops->gpu_count, 0), by_rank.rows, calls};
+    all->matches = collectives_match(memory, ranks, ops->gpu_count, 0);
     return all;
 }
 
@@ -128,6 +134,12 @@ static const profile_matches *matches_of(profile *capture)
 const collective_matches *profile_collectives(profile *capture)
 {
     return &matches_of(capture)->matches;
+}
+
+const gpu_op *profile_message_kernel(profile *capture, size_t message)
+{
+    const uint32_t *ops = matches_of(capture)->op_of_message;
+    return ops && ops[message] != NO_ID ? &profile_ops(capture)->items[ops[message]] : NULL;
 }
 
 typedef VECTOR(scoped_collective) collective_vector;

@@ -9,6 +9,9 @@
 /* `ranks` holds each GPU's calls, with communicator and size where NCCL's payloads give them. Computed once. */
 const collective_matches *profile_collectives(profile *capture);
 
+/* The kernel that carried one of profile_nccl_messages, or NULL. */
+const gpu_op *profile_message_kernel(profile *capture, size_t message);
+
 typedef struct {
     const gpu_op *op;
     const collective_call *call;

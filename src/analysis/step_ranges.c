@@ -2,6 +2,7 @@
  * A step owns what its process launches from the start of its range to the start of the next, on any thread. */
 #include <string.h>
 
+#include "analysis/range_costs.h"
 #include "analysis/step_search.h"
 #include "base/regex.h"
 #include "base/task.h"
@@ -80,24 +81,6 @@ typedef struct {
     size_t count;
 } candidate;
 
-static const char *digits_as_n(arena *memory, const char *text)
-{
-    char *stem = text_copy(memory, text);
-    size_t length = 0;
-    bool in_number = false;
-    for (const char *next = text; *next; next++) {
-        bool digit = *next >= '0' && *next <= '9';
-        if (!digit) {
-            stem[length++] = *next;
-        } else if (!in_number) {
-            stem[length++] = 'N';
-        }
-        in_number = digit;
-    }
-    stem[length] = '\0';
-    return stem;
-}
-
 static label_facts read_label(range_families *all, const char *text)
 {
     label_facts facts = {LABEL_PLAIN, text, NO_VALUE, 0};
@@ -106,7 +89,7 @@ static label_facts read_label(range_families *all, const char *text)
     if (regex_search(all->patterns[0], text) && regex_group(all->patterns[0], 2, &start, &end)) {
         (void)text_to_int(text_copy_n(all->memory, text + start, end - start), &facts.number);
         facts.role = regex_group(all->patterns[0], 1, &start, &end) ? LABEL_EPOCH : LABEL_NUMBERED_STEP;
-        facts.stem = digits_as_n(all->memory, text);
+        facts.stem = label_without_numbers(all->memory, text);
     } else if (regex_search(all->patterns[1], text)) {
         facts.role = LABEL_BARE_STEP;
     } else if (regex_search(all->patterns[2], text)) {
@@ -115,7 +98,7 @@ static label_facts read_label(range_families *all, const char *text)
         facts.role = LABEL_IGNORED;
     }
     if (all->marker) {
-        const char *stem = text_equal(text, all->marker) ? text : digits_as_n(all->memory, text);
+        const char *stem = text_equal(text, all->marker) ? text : label_without_numbers(all->memory, text);
         bool wanted = text_contains_folded(text, all->marker) || text_equal(stem, all->marker);
         facts.role = wanted ? LABEL_NUMBERED_STEP : LABEL_IGNORED;
         facts.stem = stem;

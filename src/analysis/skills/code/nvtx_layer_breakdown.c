@@ -1,0 +1,199 @@
+/* Which NVTX paths cost the most GPU time. */
+#include <string.h>
+
+#include "analysis/range_costs.h"
+#include "base/tally.h"
+
+enum {
+    TOP_KERNELS = 3,
+    MIN_LIKE_LAYERS = 4,
+};
+
+static const range_path *place_of(const skill_run *run, const path_cost *cost)
+{
+    return &profile_ranges(run->capture)->paths[cost->path];
+}
+
+/* The paths to show, as rows keyed by falling GPU time; parents come before children that cost as much. */
+static keyed_row *choose_paths(skill_run *run, const path_costs *costs, size_t *count)
+{
+    int64_t depth = value_get_int(run->params, "depth", NO_VALUE);
+    bool hide_internals = depth == NO_VALUE && value_get_bool(run->params, "auto_depth", true);
+    bool *is_operator = NEW_ARRAY(run->scratch, bool, costs->paths.count); /* Or beneath one. */
+    keyed_row *order = NEW_ARRAY(run->scratch, keyed_row, costs->paths.count);
+    for (uint32_t i = 0; i < costs->paths.count; i++) {
+        const path_cost *cost = &costs->paths.items[i];
+        const char *label = scope_text(run->within, place_of(run, cost)->label);
+        bool internal = cost->parent != NO_ID && is_operator[cost->parent];
+        is_operator[i] = internal || text_starts_with(label, "aten::") || text_starts_with(label, "autograd::engine");
+        if (cost->op_count > 0 && !(internal && hide_internals) &&
+            (depth == NO_VALUE || depth == place_of(run, cost)->depth)) {
+            order[(*count)++] = (keyed_row){-cost->gpu_ns, i};
+        }
+    }
+    sort_keyed_rows(run->scratch, order, *count);
+    return order;
+}
+
+/* Only like layers are compared: siblings whose labels differ in their numbers alone. */
+static const bool *find_outliers(skill_run *run, const path_costs *costs)
+{
+    size_t count = costs->paths.count;
+    key_index families = {.memory = run->scratch};
+    uint32_t *family_of = NEW_ARRAY(run->scratch, uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        const path_cost *cost = &costs->paths.items[i];
+        const char *stem = label_without_numbers(run->scratch, scope_text(run->within, place_of(run, cost)->label));
+        family_of[i] =
+            key_index_add(&families, pack_ids(cost->parent, cost->gpu->index), hash_bytes(stem, strlen(stem)));
+    }
+    row_buckets members = bucket_rows(run->scratch, family_of, count, families.keys.count);
+    int64_t *per_call_ns = NEW_ARRAY(run->scratch, int64_t, count);
+    bool *outliers = NEW_ARRAY(run->scratch, bool, count);
+    for (size_t family = 0; family < families.keys.count; family++) {
+        const uint32_t *rows = members.rows + members.first[family];
+        size_t size = members.first[family + 1] - members.first[family];
+        if (size < MIN_LIKE_LAYERS) {
+            continue;
+        }
+        for (size_t i = 0; i < size; i++) {
+            per_call_ns[i] = costs->paths.items[rows[i]].gpu_ns / max_i64(costs->paths.items[rows[i]].calls, 1);
+        }
+        double upper = select_quantile(per_call_ns, size, 0.75);
+        double fence = fmax(upper + 1.5 * (upper - select_quantile(per_call_ns, size, 0.25)),
+                            1.5 * select_quantile(per_call_ns, size, 0.5));
+        for (size_t i = 0; i < size; i++) {
+            outliers[rows[i]] =
+                (double)costs->paths.items[rows[i]].gpu_ns > fence * (double)costs->paths.items[rows[i]].calls;
+        }
+    }
+    return outliers;
+}
+
+/* `row_of` gives each path's row, or NULL if it is not shown. */
+static void add_top_kernels(skill_run *run, const path_costs *costs, value *const *row_of)
+{
+    const range_table *ranges = profile_ranges(run->capture);
+    uint32_t *shown_above = NEW_ARRAY(run->scratch, uint32_t, costs->paths.count); /* Or the path itself. */
+    for (uint32_t i = 0; i < costs->paths.count; i++) {
+        uint32_t parent = costs->paths.items[i].parent;
+        shown_above[i] = row_of[i] ? i : parent == NO_ID ? NO_ID : shown_above[parent];
+    }
+    tally_table own = tallies_new(run->scratch, sizeof(tally));
+    for (size_t i = 0; i < run->within->ops.count; i++) {
+        const gpu_op *op = run->within->ops.items[i];
+        range_links links = profile_attribution(run->capture, op);
+        uint32_t previous = NO_ID;
+        for (size_t k = 0; k < links.count; k++) {
+            uint32_t shown = shown_above[key_index_find(&costs->index, ranges->path[links.items[k].range], op->gpu)];
+            if (shown != NO_ID && shown != previous) {
+                tallies_add(&own, shown, op->short_name,
+                            interval_length(interval_clip(op_span(op), run->within->window)));
+            }
+            previous = shown;
+        }
+    }
+    tally_table inclusive = tallies_new(run->scratch, sizeof(tally));
+    for (size_t i = 0; i < own.count; i++) {
+        const tally *kernel = tallies_at(&own, i);
+        for (uint32_t shown = (uint32_t)kernel->key.first; shown != NO_ID;) {
+            tallies_add(&inclusive, shown, kernel->key.second, kernel->total);
+            uint32_t parent = costs->paths.items[shown].parent;
+            shown = parent == NO_ID ? NO_ID : shown_above[parent];
+        }
+    }
+    tallies_rank(&inclusive);
+    for (size_t i = 0; i < inclusive.count; i++) {
+        const tally *kernel = tallies_at(&inclusive, i);
+        value *list = value_get(row_of[kernel->key.first], "top_kernels");
+        if (value_count(list) < TOP_KERNELS) {
+            value *entry = value_push_object(list);
+            value_set_text(entry, "kernel_name", scope_text(run->within, (uint32_t)kernel->key.second));
+            value_set_ms(entry, "total_ms", kernel->total);
+        }
+    }
+}
+
+static value *add_path(skill_run *run, const path_cost *cost, bool outlier)
+{
+    const value *summary = value_at(run->summary, (size_t)(cost->gpu - run->within->gpus));
+    value *row = skill_add_row(run, cost->gpu);
+    value_set_text(row, "nvtx_path", profile_path_text(run->capture, run->memory, cost->path));
+    value_set_int(row, "calls", cost->calls);
+    value_set_ms(row, "total_gpu_ms", cost->gpu_ns);
+    value_set_real(row, "gpu_pct", 100 * ns_to_ms(cost->gpu_ns) / value_get_real(summary, "gpu_sum_ms"));
+    value_set_ms(row, "self_gpu_ms", cost->self_ns);
+    value_set_ms(row, "compute_ms", cost->compute_ns);
+    value_set_ms(row, "nccl_ms", cost->comm_ns);
+    value_set_ms(row, "copy_ms", cost->gpu_ns - cost->compute_ns - cost->comm_ns);
+    value_set_ms(row, "gpu_span_ms", cost->span_ns);
+    value_set_ms(row, "host_ms", cost->calls > cost->unclosed ? cost->host_ns : NO_VALUE);
+    value_set_int(row, "kernel_count", cost->kernel_count);
+    value_set_text(row, "nvtx_region", path_label(run->capture, run->memory, cost->path));
+    value_set_int(row, "depth", place_of(run, cost)->depth);
+    value_set_ms(row, "inferred_ms", cost->inferred_ns);
+    value_set_ms(row, "shared_ms", cost->shared_ns);
+    value_set_int(row, "unclosed_calls", cost->unclosed);
+    value_set_bool(row, "is_outlier", outlier);
+    value_set_array(row, "top_kernels");
+    return row;
+}
+
+static void run_skill(skill_run *run)
+{
+    if (!skill_require_ranges(run) || !skill_require_calls(run)) {
+        return;
+    }
+    add_attribution_summaries(run);
+    path_costs costs = path_costs_by_gpu(run->scratch, run->within);
+    size_t count = 0;
+    const keyed_row *order = choose_paths(run, &costs, &count);
+    const bool *outliers = find_outliers(run, &costs);
+    value **row_of = NEW_ARRAY(run->scratch, value *, costs.paths.count);
+    size_t wanted = skill_rows_wanted(run, count);
+    for (size_t i = 0; i < wanted; i++) {
+        row_of[order[i].row] = add_path(run, &costs.paths.items[order[i].row], outliers[order[i].row]);
+    }
+    add_top_kernels(run, &costs, row_of);
+}
+
+const skill nvtx_layer_breakdown_skill = {
+    .name = "nvtx_layer_breakdown",
+    .group = "Steps and code",
+    .question = "Which layer or code region costs the most GPU time?",
+    .method = "Groups operations by the path of NVTX ranges open at their launch. Labels lose their counters and step "
+              "numbers, and keep layer numbers. A path includes those beneath it, so rows do not add up; self_gpu_ms "
+              "does, within a domain. The backward thread's work lands under the main thread's ranges.",
+    .needs = NEED_ATTRIBUTION,
+    .default_limit = 20,
+    .params =
+        (const param[]){{"depth", PARAM_INT, "Only paths at this depth; 0 is the outermost", .min = 0, .max = 4e9},
+                        {"auto_depth", PARAM_BOOL,
+                         "Without a depth, stop at PyTorch's operators instead of listing their insides", "true"},
+                        {"report", PARAM_TEXT, "Accepted from nsys-ai's commands; --format chooses the form here"},
+                        {0}},
+    .summary_fields = (const field[]){ATTRIBUTION_FIELDS, {0}},
+    .row_fields =
+        (const field[]){
+            {"nvtx_path", "The range and those round it"},
+            {"calls", "Its instances that launched work in the window"},
+            {"total_gpu_ms", "Sum of the time in the window of all operations launched under it"},
+            {"gpu_pct", "That, as a share of gpu_sum_ms"},
+            {"self_gpu_ms", "The part launched under no deeper range"},
+            {"compute_ms", "The part in compute kernels and graphs", true},
+            {"nccl_ms", "The part in communication kernels"},
+            {"copy_ms", "The part in copies and memsets", true},
+            {"gpu_span_ms", "Sum over its calls of the time from their first operation to the end of their last", true},
+            {"host_ms", "Sum of those calls' whole durations on the host, without unclosed ones", true},
+            {"kernel_count", "Kernels launched under it", true},
+            {"nvtx_region", "Its own label", true},
+            {"depth", "Ranges round it", true},
+            {"inferred_ms", "The part launched by another thread and placed under the main thread's ranges", true},
+            {"shared_ms", "The part that is also under another domain's range or a start/end range", true},
+            {"unclosed_calls", "Calls that had not ended when the capture did", true},
+            {"is_outlier",
+             "Per call, over Q3 + 1.5 IQR and 1.5 times the median of siblings that differ only in number", true},
+            {"top_kernels", "Its three costliest operations, by short name", true},
+            {0}},
+    .run = run_skill,
+};

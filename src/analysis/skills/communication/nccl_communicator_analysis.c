@@ -1,0 +1,146 @@
+/* The bandwidth that each communicator reaches, over transfer time only. */
+#include "analysis/nccl_payloads.h"
+#include "analysis/skill_inputs.h"
+#include "base/tally.h"
+
+/* Keyed by communicator, and by GPU, kind and whether its calls were matched; the tally is of nanoseconds. */
+typedef struct {
+    tally time;
+    const scoped_collective *first;
+    int64_t ranks;
+    int64_t size_bytes;
+    int64_t wait_ns;
+} traffic;
+
+/* These record one rank's share of the buffer. */
+static bool is_sharded(collective_kind kind)
+{
+    return kind == COLLECTIVE_ALL_GATHER || kind == COLLECTIVE_REDUCE_SCATTER || kind == COLLECTIVE_ALL_TO_ALL;
+}
+
+static double bus_factor(collective_kind kind, double ranks)
+{
+    if (kind == COLLECTIVE_ALL_REDUCE) {
+        return 2 * (ranks - 1) / ranks;
+    }
+    return is_sharded(kind) ? (ranks - 1) / ranks : 1;
+}
+
+static void add_call(tally_table *groups, const scoped_collective *item)
+{
+    const collective_call *call = item->call;
+    int64_t wait_ns = item->match ? interval_length(collective_wait(call, item->match)) : 0;
+    uint64_t key = pack_ids(item->op->gpu, 2 * (uint32_t)call->kind + (item->match != NULL));
+    traffic *group = tallies_add(groups, call->communicator, key, op_duration(item->op) - wait_ns);
+    group->first = group->first ? group->first : item;
+    group->ranks = max_i64(group->ranks, item->match ? item->match->rank_count : 0);
+    group->size_bytes = add_saturating(group->size_bytes, call->size_bytes);
+    group->wait_ns = add_saturating(group->wait_ns, wait_ns);
+}
+
+static void add_group(skill_run *run, const traffic *group)
+{
+    const collective_call *call = group->first->call;
+    int64_t recorded = nccl_communicator_ranks(profile_nccl_messages(run->capture), call->communicator);
+    int64_t ranks = recorded != NO_VALUE ? recorded : group->ranks ? group->ranks : NO_VALUE;
+    double count = ranks == NO_VALUE ? (double)NAN : (double)ranks;
+    double size_bytes = (double)group->size_bytes * (is_sharded(call->kind) ? count : 1);
+    double algorithm_gbps = size_bytes / (double)group->time.total;
+    double bus_gbps = algorithm_gbps * bus_factor(call->kind, count);
+    value *row = skill_add_row(run, scope_gpu(run->within, group->first->op->gpu));
+    value_set_text(row, "communicator_hex", nccl_communicator_text(run->memory, call->communicator));
+    value_set_text(row, "collective_type", collective_name(call->kind));
+    value_set_int(row, "num_ranks", ranks);
+    value_set_text(row, "ranks_source", recorded != NO_VALUE ? "recorded" : group->ranks ? "matched" : NULL);
+    value_set_text(row, "inferred_dimension",
+                   ranks == NO_VALUE                                       ? NULL
+                   : ranks < (int64_t)profile_ops(run->capture)->gpu_count ? "subgroup"
+                                                                           : "all_gpus");
+    value_set_int(row, "count", group->time.count);
+    value_set_real(row, "total_mb", size_bytes / 1e6);
+    value_set_ms(row, "transfer_ms", group->time.total);
+    value_set_ms(row, "wait_ms", group->first->match ? group->wait_ns : NO_VALUE);
+    value_set_bool(row, "includes_wait", !group->first->match);
+    value_set_real(row, "bandwidth_gbps", algorithm_gbps);
+    value_set_real(row, "bus_bandwidth_gbps", bus_gbps);
+    value_set_real(row, "efficiency_pct", 100 * bus_gbps / value_get_real(run->params, "peak_gbps"));
+}
+
+static void run_skill(skill_run *run)
+{
+    const run_collectives *all = require_collectives(run);
+    if (!all) {
+        return;
+    }
+    const nccl_messages *messages = profile_nccl_messages(run->capture);
+    if (messages->sized == 0) {
+        skill_unavailable(run, "%s", nccl_payload_advice(messages));
+        return;
+    }
+    tally_table groups = tallies_new(run->scratch, sizeof(traffic));
+    bool ranks_guessed = false;
+    bool any_unmatched = false;
+    for (size_t i = 0; i < run->within->gpu_count; i++) {
+        int64_t sized = 0;
+        for (size_t k = 0; k < all->gpus[i].count; k++) {
+            const scoped_collective *item = &all->gpus[i].items[k];
+            if (item->call->size_bytes != NO_VALUE) {
+                add_call(&groups, item);
+                sized++;
+                any_unmatched = any_unmatched || !item->match;
+                ranks_guessed =
+                    ranks_guessed || nccl_communicator_ranks(messages, item->call->communicator) == NO_VALUE;
+            }
+        }
+        value *record = skill_add_summary(run, &run->within->gpus[i]);
+        value_set_int(record, "collectives", (int64_t)all->gpus[i].count);
+        value_set_int(record, "with_size", sized);
+    }
+    tallies_rank(&groups);
+    size_t wanted = skill_rows_wanted(run, groups.count);
+    for (size_t i = 0; i < wanted; i++) {
+        add_group(run, tallies_at(&groups, i));
+    }
+    if (any_unmatched) {
+        skill_warn(run, "Rows without wait_ms have no partner in the capture: their time includes waiting, so their "
+                        "bandwidth is a lower bound.");
+    }
+    if (ranks_guessed) {
+        skill_warn(run, "A communicator's creation was not captured, so num_ranks counts only the GPUs seen here.");
+    }
+}
+
+const skill nccl_communicator_analysis_skill = {
+    .name = "nccl_communicator_analysis",
+    .group = "Communication",
+    .question = "What bandwidth does each communicator reach?",
+    .method = "Bytes from NCCL's payloads over the kernels' time after the last rank arrived. Small messages are bound "
+              "by latency, so judge the link by large ones. A capture does not record the link's peak: give peak_gbps "
+              "for an efficiency.",
+    .needs = NEED_STEPS,
+    .default_limit = 50,
+    .params =
+        (const param[]){
+            {"peak_gbps", PARAM_REAL, "The link's bandwidth in one direction, in GB/s", .min = 1e-3, .max = 1e9}, {0}},
+    .summary_fields = (const field[]){{"collectives", "Communication kernels that touch the window"},
+                                      {"with_size", "Those whose size is known; only they are in the rows"},
+                                      {0}},
+    .row_fields =
+        (const field[]){
+            {"communicator_hex", "NCCL's id of the communicator"},
+            {"collective_type", "The kind of collective"},
+            {"num_ranks", "The communicator's ranks, n"},
+            {"ranks_source", "recorded by NCCL, or counted from the matched GPUs", true},
+            {"inferred_dimension", "all_gpus, or subgroup if it has fewer ranks than the profile has GPUs", true},
+            {"count", "Its kernels", true},
+            {"total_mb", "Sum of the whole buffers; for sends and receives, of what was sent"},
+            {"transfer_ms", "Sum of the kernels' time after the last rank arrived", true},
+            {"wait_ms", "Sum of their time before that; null without a partner in the capture"},
+            {"includes_wait", "There was no partner, so transfer_ms is the whole duration", true},
+            {"bandwidth_gbps", "Algorithm bandwidth in GB/s: total_mb over transfer_ms"},
+            {"bus_bandwidth_gbps",
+             "That times 2(n-1)/n for all-reduce, (n-1)/n for all-gather, reduce-scatter and all-to-all"},
+            {"efficiency_pct", "Bus bandwidth as a share of peak_gbps"},
+            {0}},
+    .run = run_skill,
+};

@@ -1,0 +1,86 @@
+/* Where a piece of work lies on the roofline. */
+#include "analysis/budget.h"
+#include "analysis/utilisation.h"
+
+static double memory_peak_gbps(const skill_run *run)
+{
+    double given = value_get_real(run->params, "hbm_bw_gbps");
+    int64_t recorded = profile_ops(run->capture)->gpus[run->within->ops.items[0]->gpu].memory_bytes_per_s;
+    return isnan(given) && recorded > 0 ? (double)recorded / 1e9 : given;
+}
+
+static void run_skill(skill_run *run)
+{
+    int64_t window_ns = interval_length(run->within->window);
+    int64_t compute_ns = 0;
+    for (size_t i = 0; i < run->within->gpu_count; i++) {
+        compute_ns = max_i64(compute_ns, scope_budgets(run->within)[i].compute_ns);
+    }
+    utilisation basis;
+    if (!utilisation_of(run, run->within->ops, &basis) || !utilisation_is_possible(run, &basis, compute_ns)) {
+        return;
+    }
+    double size_bytes = value_get_real(run->params, "bytes_moved");
+    double peak_gbps = memory_peak_gbps(run);
+    double achieved_gbps = size_bytes / (double)basis.gpu_count / (double)window_ns;
+    if (achieved_gbps > peak_gbps) {
+        skill_unavailable(run,
+                          "These inputs give %.0f GB/s, more than the memory's %.0f GB/s. Check that bytes_moved "
+                          "counts only traffic to the GPUs' memory in this window.",
+                          achieved_gbps, peak_gbps);
+        return;
+    }
+    double intensity = basis.flops / size_bytes;
+    double ridge = basis.peak_tflops * 1e3 / peak_gbps;
+    bool known = !isnan(intensity) && !isnan(ridge);
+    value *record = skill_add_summary(run, NULL);
+    value_set_text(record, "classification", !known ? NULL : intensity >= ridge ? "compute_bound" : "memory_bound");
+    value_set_real(record, "flop_per_byte", intensity);
+    value_set_real(record, "ridge_point_flop_per_byte", ridge);
+    value_set_real(record, "mfu_pct", utilisation_pct(&basis, window_ns));
+    value_set_real(record, "roofline_pct",
+                   known ? utilisation_pct(&basis, window_ns) * fmax(1, ridge / intensity) : (double)NAN);
+    utilisation_put(&basis, window_ns, record);
+    value_set_real(record, "achieved_gbps", achieved_gbps);
+    value_set_real(record, "hbm_bw_gbps", peak_gbps);
+    value_set_ms(record, "window_ms", window_ns);
+    value_set_ms(record, "compute_ms", compute_ns);
+    if (!known) {
+        skill_warn(run, "There is no verdict without %s.",
+                   isnan(intensity)
+                       ? "-p bytes_moved=N: a timeline does not record memory traffic, though Nsight Compute does"
+                       : "-p hbm_bw_gbps=N: the capture does not record the memory's bandwidth");
+    } else if (compute_ns < window_ns / 2) {
+        skill_warn(run, "No compute ran for over half of this window, which limits it more than the roofline does.");
+    }
+}
+
+const skill arithmetic_intensity_skill = {
+    .name = "arithmetic_intensity",
+    .group = "Models and summaries",
+    .question = "Is this work bound by arithmetic or by memory?",
+    .method = "Compares FLOPs per byte with the GPU's ridge point, its peak FLOPS over its memory bandwidth. The FLOPs "
+              "and bytes are yours, for the whole window: narrow it with --step, --nvtx or --trim. Without bytes there "
+              "is no verdict. Rates include idle time.",
+    .needs = NEED_OPS,
+    .params = (const param[]){UTILISATION_PARAMS,
+                              {"bytes_moved", PARAM_REAL, "Bytes read from and written to GPU memory by that work",
+                               .min = 1, .max = 1e30},
+                              {"hbm_bw_gbps", PARAM_REAL, "Memory bandwidth of one GPU, instead of the recorded one",
+                               .min = 1e-3, .max = 1e9},
+                              {0}},
+    .summary_fields =
+        (const field[]){
+            {"classification", "compute_bound at or above the ridge point, memory_bound below it; null without bytes"},
+            {"flop_per_byte", "The arithmetic intensity"},
+            {"ridge_point_flop_per_byte", "Peak FLOPS over peak memory bandwidth"},
+            {"mfu_pct", "achieved_tflops as a share of the peak"},
+            {"roofline_pct", "achieved_tflops as a share of the most that this intensity allows"},
+            UTILISATION_FIELDS,
+            {"achieved_gbps", "Bytes over the window, for one GPU", true},
+            {"hbm_bw_gbps", "Peak memory bandwidth of one GPU", true},
+            {"window_ms", "Length of the window", true},
+            {"compute_ms", "Time with compute running, on the busiest GPU", true},
+            {0}},
+    .run = run_skill,
+};
