@@ -1,0 +1,369 @@
+/* Assigns each idle gap to the cause whose fix would close it.
+ *
+ * A call that blocks until the queue is empty costs the host its lead over the GPU. The gaps that follow are that
+ * call's fault, up to the time for which it blocked: without it, the host would have been so far ahead. */
+#include "analysis/idle_blame.h"
+
+#include "analysis/host_activity.h"
+#include "analysis/idle.h"
+#include "analysis/thresholds.h"
+
+#define US(microseconds) ((int64_t)(microseconds)*1000)
+#define KIND(kind) (1U << (kind))
+
+static const uint32_t blocking_kinds =
+    KIND(CALL_DEVICE_SYNC) | KIND(CALL_STREAM_SYNC) | KIND(CALL_EVENT_SYNC) | KIND(CALL_COPY_BLOCKING);
+
+/* The lead that the host lost to its latest blocking call. */
+typedef struct {
+    int64_t left_ns;
+    const gpu_op *last_op; /* The last that ran before it. */
+    blame cause;
+    uint32_t range;
+    uint32_t call;
+} lost_lead;
+
+typedef struct {
+    scope *within;
+    const call_table *calls;
+    const call_table *os_calls;
+    call_finder *cuda_finder;
+    call_finder *os_finder;
+    call_finder *overhead_finder;
+    code_finder *code;
+    VECTOR(uint32_t) blocking;   /* The calls that can drain a queue, in time order. */
+    const coverage *any_compute; /* NULL with one GPU. */
+    /* Of the GPU at hand: */
+    idle_account *account;
+    key_index culprits;
+    size_t next_blocking;
+    lost_lead lead;
+    int64_t last_gap_ns[BLAME_COUNT]; /* The start of the last gap counted for each cause. */
+} inquest;
+
+const char *blame_name(blame cause)
+{
+    static const char *const names[BLAME_COUNT] = {
+        "data_loading", "host",         "sync",
+        "launch",       "turnaround",   "allocation",
+        "compilation",  "copy_staging", "host_communication",
+        "other_gpu",    "dependency",   "profiler",
+        "no_work",      "unknown",
+    };
+    return names[cause];
+}
+
+static void charge(inquest *state, const idle_gap *gap, blame cause, uint32_t range, uint32_t call, int64_t idle_ns)
+{
+    if (idle_ns <= 0) {
+        return;
+    }
+    idle_account *account = state->account;
+    uint32_t number = key_index_add(&state->culprits, cause, pack_ids(range, call));
+    if (number == account->culprits.count) {
+        VECTOR_PUSH(state->within->memory, account->culprits, (culprit){cause, range, call});
+    }
+    culprit *blamed = &account->culprits.items[number];
+    bool is_new_gap = state->last_gap_ns[cause] != gap->span.start_ns;
+    state->last_gap_ns[cause] = gap->span.start_ns;
+    account->idle_ns += idle_ns;
+    account->cause_ns[cause] += idle_ns;
+    account->gap_count[cause] += is_new_gap;
+    blamed->idle_ns += idle_ns;
+    blamed->gap_count += is_new_gap || blamed->gap_count == 0;
+    if (idle_ns > blamed->longest_ns) {
+        blamed->longest_ns = idle_ns;
+        blamed->longest_gap = gap->span;
+    }
+}
+
+static uint32_t label_round_call(inquest *state, uint32_t call)
+{
+    return code_finder_at(state->code, state->calls->thread[call], call_span(state->calls, call)).label;
+}
+
+/* Charges time that the late thread spent in calls of those kinds, under the name of the longest. */
+static void charge_calls(inquest *state, const idle_gap *gap, blame cause, uint32_t kinds, int64_t idle_ns)
+{
+    if (idle_ns <= 0) {
+        return;
+    }
+    uint32_t call = call_finder_longest(state->cuda_finder, gap->thread, gap->host_late, kinds);
+    if (call == NO_ID) {
+        charge(state, gap, cause, code_finder_at(state->code, gap->thread, gap->host_late).label, NO_ID, idle_ns);
+    } else {
+        charge(state, gap, cause, label_round_call(state, call), state->calls->name[call], idle_ns);
+    }
+}
+
+/* The call that waited for the queue to empty at the start of this gap, or NO_ID. */
+static uint32_t find_draining_call(inquest *state, const idle_gap *gap)
+{
+    if (!gap->before || gap->launch == NO_ID) {
+        return NO_ID;
+    }
+    const call_table *calls = state->calls;
+    int64_t relaunch_ns = calls->start_ns[gap->launch];
+    uint32_t earlier = scope_launch(state->within, gap->before);
+    uint32_t earlier_thread = earlier == NO_ID ? NO_ID : calls->thread[earlier];
+    uint32_t draining = NO_ID;
+    /* A device-to-host copy into pageable memory blocks, whatever its name says. */
+    if (earlier != NO_ID && gap->before->kind == OP_COPY && gap->before->direction == COPY_DEVICE_TO_HOST &&
+        calls->end_ns[earlier] >= gap->before->end_ns && calls->end_ns[earlier] <= relaunch_ns) {
+        draining = earlier;
+    }
+    for (; state->next_blocking < state->blocking.count; state->next_blocking++) {
+        uint32_t call = state->blocking.items[state->next_blocking];
+        if (calls->start_ns[call] >= relaunch_ns) {
+            break;
+        }
+        bool is_feeder = calls->thread[call] == gap->thread || calls->thread[call] == earlier_thread;
+        /* The clocks of host and GPU differ by some microseconds. */
+        bool saw_the_end = calls->end_ns[call] + US(QUEUED_US) / 10 >= gap->before->end_ns &&
+                           calls->start_ns[call] < gap->before->end_ns + US(QUEUED_US) / 10;
+        bool waits = calls->kind[call] != CALL_FREE || calls->start_ns[call] + US(QUEUED_US) < gap->before->end_ns;
+        if (is_feeder && saw_the_end && waits && calls->end_ns[call] <= relaunch_ns &&
+            (draining == NO_ID || calls->start_ns[call] < calls->start_ns[draining])) {
+            draining = call;
+        }
+    }
+    return draining;
+}
+
+static void lose_lead(inquest *state, const idle_gap *gap, uint32_t call)
+{
+    int64_t blocked_ns = max_i64(0, gap->before->end_ns - state->calls->start_ns[call]);
+    state->lead = (lost_lead){
+        .left_ns = max_i64(blocked_ns, state->lead.left_ns),
+        .last_op = 2 * blocked_ns >= state->lead.left_ns ? gap->before : state->lead.last_op,
+        .cause = state->calls->kind[call] == CALL_FREE ? BLAME_ALLOCATION : BLAME_SYNC,
+        .range = label_round_call(state, call),
+        .call = state->calls->name[call],
+    };
+}
+
+static void charge_lead(inquest *state, const idle_gap *gap, int64_t idle_ns)
+{
+    charge(state, gap, state->lead.cause, state->lead.range, state->lead.call, idle_ns);
+    state->lead.left_ns = max_i64(0, state->lead.left_ns - idle_ns);
+}
+
+/* Takes from `idle_ns` the time in the span during which another GPU computed, and returns the rest. */
+static int64_t charge_other_gpu(inquest *state, const idle_gap *gap, interval span, int64_t idle_ns)
+{
+    if (!state->any_compute || idle_ns < US(SHORT_GAP_US)) {
+        return idle_ns;
+    }
+    int64_t waited_ns = min_i64(idle_ns, coverage_within(state->any_compute, span));
+    charge(state, gap, BLAME_OTHER_GPU, NO_ID, NO_ID, waited_ns);
+    return idle_ns - waited_ns;
+}
+
+/* The host sat in a blocking call although this GPU had nothing to do. */
+static void charge_blocked(inquest *state, const idle_gap *gap, bool drained)
+{
+    int64_t blocked_ns = gap->cause_ns[IDLE_SYNC];
+    if (blocked_ns >= US(SHORT_GAP_US)) {
+        uint32_t call = call_finder_longest(state->cuda_finder, gap->thread, gap->host_late, blocking_kinds);
+        if (call != NO_ID) {
+            interval blocked = interval_clip(call_span(state->calls, call), gap->host_late);
+            blocked_ns = charge_other_gpu(state, gap, blocked, blocked_ns);
+        }
+    }
+    if (drained && state->lead.cause == BLAME_SYNC) {
+        charge(state, gap, BLAME_SYNC, state->lead.range, state->lead.call, blocked_ns);
+    } else {
+        charge_calls(state, gap, BLAME_SYNC, blocking_kinds, blocked_ns);
+    }
+}
+
+/* The longest call of the late thread, if calls of its sort fill most of the host's work. */
+static uint32_t dominant_call(inquest *state, const idle_gap *gap, int64_t work_ns)
+{
+    if (2 * gap->cause_ns[IDLE_OS_WAIT] > work_ns) {
+        uint32_t call = call_finder_longest(state->os_finder, gap->thread, gap->host_late, UINT32_MAX);
+        return call == NO_ID ? NO_ID : state->os_calls->name[call];
+    }
+    if (2 * gap->cause_ns[IDLE_CUDA_CALLS] > work_ns) {
+        uint32_t call = call_finder_longest(state->cuda_finder, gap->thread, gap->host_late, ~blocking_kinds);
+        return call == NO_ID ? NO_ID : state->calls->name[call];
+    }
+    return NO_ID;
+}
+
+/* A stretch of the host's own work, with the launch that ends it. */
+static void charge_host(inquest *state, const idle_gap *gap, int64_t work_ns, int64_t idle_ns)
+{
+    static const blame blame_of_purpose[] = {
+        [PURPOSE_UNKNOWN] = BLAME_HOST,
+        [PURPOSE_DATA_LOADING] = BLAME_DATA_LOADING,
+        [PURPOSE_COMPILATION] = BLAME_COMPILATION,
+        [PURPOSE_COMMUNICATION] = BLAME_HOST_COMMUNICATION,
+    };
+    host_code code = code_finder_at(state->code, gap->thread, gap->host_late);
+    bool waits_long = work_ns >= US(LONG_WAIT_US) && 2 * gap->cause_ns[IDLE_OS_WAIT] > work_ns;
+    if (code.purpose == PURPOSE_UNKNOWN && work_ns < US(LONG_STRETCH_US) && !waits_long) {
+        int64_t hidden_ns = min_i64(idle_ns, state->lead.left_ns);
+        charge_lead(state, gap, hidden_ns);
+        idle_ns -= hidden_ns;
+    } else {
+        state->lead.left_ns = max_i64(0, state->lead.left_ns - idle_ns);
+    }
+    if (idle_ns > 0) {
+        uint32_t call = code.purpose == PURPOSE_UNKNOWN ? dominant_call(state, gap, work_ns) : NO_ID;
+        charge(state, gap, blame_of_purpose[code.purpose], code.label, call, idle_ns);
+    }
+}
+
+static void charge_short_gap(inquest *state, const idle_gap *gap, bool drained, int64_t idle_ns)
+{
+    if (drained) {
+        charge_lead(state, gap, idle_ns);
+    } else if (gap->after->start_ns - state->calls->end_ns[gap->launch] >= US(QUEUED_US) &&
+               interval_length(gap->host_late) == 0) {
+        charge(state, gap, BLAME_TURNAROUND, NO_ID, NO_ID, idle_ns);
+    } else {
+        int64_t hidden_ns = min_i64(idle_ns, state->lead.left_ns);
+        charge_lead(state, gap, hidden_ns);
+        charge(state, gap, BLAME_LAUNCH, NO_ID, NO_ID, idle_ns - hidden_ns);
+    }
+}
+
+/* Charges what CUDA or the profiler reports doing inside a slow launch call, and returns the rest. */
+static int64_t charge_overhead(inquest *state, const idle_gap *gap, interval in_call)
+{
+    int64_t left_ns = interval_length(in_call);
+    uint32_t row =
+        call_finder_longest(state->overhead_finder, gap->thread, in_call, KIND(CALL_MODULE_LOAD) | KIND(CALL_PROFILER));
+    if (row == NO_ID) {
+        return left_ns;
+    }
+    const call_table *overhead = profile_overhead(state->within->capture);
+    if (overhead->kind[row] == CALL_MODULE_LOAD) {
+        /* One launch may load several modules and functions, and little else takes it so long. */
+        charge(state, gap, BLAME_COMPILATION, label_round_call(state, gap->launch), overhead->name[row], left_ns);
+        return 0;
+    }
+    int64_t profiler_ns = interval_length(interval_clip(call_span(overhead, row), in_call));
+    charge(state, gap, BLAME_PROFILER, NO_ID, NO_ID, profiler_ns);
+    return left_ns - profiler_ns;
+}
+
+/* Charges a launch call or a wait after it that is too long to be ordinary latency; returns what is ordinary. */
+static int64_t charge_slow_start(inquest *state, const idle_gap *gap)
+{
+    int64_t launch_ns = gap->cause_ns[IDLE_LAUNCH];
+    int64_t queued_ns = gap->cause_ns[IDLE_DEPENDENCY];
+    const gpu_op *op = gap->after;
+    bool is_staged = op->kind == OP_COPY && op->size_bytes >= (int64_t)SMALL_COPY_KB * 1000 &&
+                     copy_host_memory(op) == MEMORY_PAGEABLE;
+    if (is_staged || launch_ns >= US(SHORT_GAP_US)) {
+        interval in_call = interval_clip(call_span(state->calls, gap->launch), gap->span);
+        launch_ns = charge_other_gpu(state, gap, in_call, is_staged ? launch_ns : charge_overhead(state, gap, in_call));
+        charge(state, gap, is_staged ? BLAME_COPY_STAGING : BLAME_LAUNCH, label_round_call(state, gap->launch),
+               state->calls->name[gap->launch], launch_ns);
+        launch_ns = 0;
+    }
+    if (queued_ns >= US(SHORT_GAP_US)) {
+        interval queued = {gap->span.end_ns - queued_ns, gap->span.end_ns};
+        charge(state, gap, BLAME_DEPENDENCY, NO_ID, NO_ID, charge_other_gpu(state, gap, queued, queued_ns));
+        queued_ns = 0;
+    }
+    return launch_ns + queued_ns;
+}
+
+static void charge_untold(inquest *state, const idle_gap *gap)
+{
+    int64_t unknown_ns = gap->cause_ns[IDLE_NO_LAUNCH];
+    /* Operations from before the capture began were queued long ago. */
+    bool was_queued = state->calls->count > 0 && unknown_ns < US(SHORT_GAP_US);
+    charge(state, gap, was_queued ? BLAME_TURNAROUND : BLAME_UNKNOWN, NO_ID, NO_ID, unknown_ns);
+    int64_t rest_ns = charge_other_gpu(state, gap, gap->span, gap->cause_ns[IDLE_NO_MORE_WORK]);
+    charge(state, gap, BLAME_NO_WORK, NO_ID, NO_ID, rest_ns);
+}
+
+static void examine_gap(const idle_gap *gap, void *context)
+{
+    inquest *state = context;
+    charge(state, gap, BLAME_PROFILER, NO_ID, NO_ID, gap->cause_ns[IDLE_PROFILER]);
+    charge_untold(state, gap);
+    charge_calls(state, gap, BLAME_COMPILATION, KIND(CALL_MODULE_LOAD), gap->cause_ns[IDLE_MODULE_LOAD]);
+    charge_calls(state, gap, BLAME_ALLOCATION, KIND(CALL_ALLOCATE) | KIND(CALL_FREE), gap->cause_ns[IDLE_ALLOCATION]);
+    int64_t work_ns = gap->cause_ns[IDLE_CUDA_CALLS] + gap->cause_ns[IDLE_OS_WAIT] + gap->cause_ns[IDLE_HOST_WORK];
+    if (gap->launch == NO_ID) {
+        int64_t other_ns = gap->cause_ns[IDLE_SYNC] + gap->cause_ns[IDLE_LAUNCH] + gap->cause_ns[IDLE_DEPENDENCY];
+        charge(state, gap, BLAME_UNKNOWN, NO_ID, NO_ID, work_ns + other_ns);
+        return;
+    }
+    if (state->lead.last_op &&
+        gap->after - state->lead.last_op > QUEUE_DEPTH * (ptrdiff_t)profile_ops(state->within->capture)->gpu_count) {
+        state->lead.left_ns = 0;
+    }
+    uint32_t draining = find_draining_call(state, gap);
+    if (draining != NO_ID) {
+        lose_lead(state, gap, draining);
+    }
+    charge_blocked(state, gap, draining != NO_ID);
+    int64_t idle_ns = work_ns + charge_slow_start(state, gap);
+    if (work_ns >= US(SHORT_GAP_US)) {
+        charge_host(state, gap, work_ns, idle_ns);
+    } else {
+        charge_short_gap(state, gap, draining != NO_ID, idle_ns);
+    }
+}
+
+/* Of the whole profile, so that a GPU's causes do not depend on which others are in scope. */
+static const void *build_any_compute(profile *capture, arena *memory)
+{
+    const op_table *ops = profile_ops(capture);
+    interval_set computing = {0};
+    for (size_t i = 0; i < ops->count; i++) {
+        if (!op_is_communication(&ops->items[i])) {
+            intervals_append(memory, &computing, op_span(&ops->items[i]));
+        }
+    }
+    coverage *covered = NEW(memory, coverage);
+    *covered = coverage_of(memory, computing);
+    return covered;
+}
+
+static const void *build_accounts(scope *within)
+{
+    static const char any_compute_key;
+    profile *capture = within->capture;
+    profile_require(capture, NEED_OPS | NEED_CALLS | NEED_LAUNCHES | NEED_RANGES | NEED_OS_CALLS | NEED_OVERHEAD_CALLS);
+    arena *scratch = arena_new(within->memory);
+    inquest state = {.within = within, .calls = profile_calls(capture), .os_calls = profile_os_calls(capture)};
+    state.cuda_finder = call_finder_new(scratch, capture, state.calls);
+    state.os_finder = call_finder_new(scratch, capture, state.os_calls);
+    state.overhead_finder = call_finder_new(scratch, capture, profile_overhead(capture));
+    state.code = code_finder_new(scratch, capture);
+    if (profile_ops(capture)->gpu_count > 1) {
+        state.any_compute = profile_memo(capture, &any_compute_key, build_any_compute);
+    }
+    /* A sync just before the window still causes the gaps in it, so the scope's list of calls will not do. */
+    for (uint32_t call = 0; call < state.calls->count && state.calls->start_ns[call] < within->window.end_ns; call++) {
+        if (call_blocks(state.calls->kind[call]) || state.calls->kind[call] == CALL_FREE) {
+            VECTOR_PUSH(scratch, state.blocking, call);
+        }
+    }
+    idle_account *accounts = NEW_ARRAY(within->memory, idle_account, within->gpu_count);
+    for (size_t i = 0; i < within->gpu_count; i++) {
+        state.account = &accounts[i];
+        state.culprits = (key_index){.memory = scratch};
+        state.next_blocking = 0;
+        state.lead = (lost_lead){0};
+        for (size_t cause = 0; cause < BLAME_COUNT; cause++) {
+            state.last_gap_ns[cause] = NO_VALUE;
+        }
+        idle_for_each_gap(within, &within->gpus[i], examine_gap, &state);
+    }
+    arena_free(scratch);
+    return accounts;
+}
+
+const idle_account *scope_idle_accounts(scope *within)
+{
+    static const char key;
+    return scope_memo(within, &key, build_accounts);
+}

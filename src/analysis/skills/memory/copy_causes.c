@@ -1,0 +1,158 @@
+/* copy_causes: each GPU's exposed copy time, by what would have to change to win it back. */
+#include "analysis/budget.h"
+#include "analysis/skill.h"
+#include "analysis/thresholds.h"
+
+/* Where transfers overlap, the time goes to the last of these: the others are hidden behind it. */
+typedef enum {
+    TRANSFER_SMALL,
+    TRANSFER_ON_DEVICE,
+    TRANSFER_PEER,
+    TRANSFER_PAGEABLE,
+    TRANSFER_LINK,
+    TRANSFER_UNIFIED,
+    TRANSFER_CAUSE_COUNT,
+} transfer_cause;
+
+static const char *const cause_names[] = {"small", "on_device", "peer", "pageable", "link", "unified"};
+
+typedef struct {
+    interval_set running;
+    int64_t count;
+    int64_t size_bytes;
+    int64_t to_device_ns;
+    int64_t total_ns;
+    int64_t exposed_ns;
+    interval longest;
+} transfer_group;
+
+static transfer_cause cause_of(const gpu_op *op)
+{
+    if (op->kind == OP_COPY && op->direction >= COPY_UNIFIED_TO_DEVICE) {
+        return TRANSFER_UNIFIED;
+    }
+    if (op->size_bytes < (int64_t)SMALL_COPY_KB * 1000) {
+        return TRANSFER_SMALL;
+    }
+    if (op->kind == OP_MEMSET || op->direction == COPY_DEVICE_TO_DEVICE || op->direction == COPY_OTHER) {
+        return TRANSFER_ON_DEVICE;
+    }
+    if (op->direction == COPY_PEER_TO_PEER) {
+        return TRANSFER_PEER;
+    }
+    return copy_host_memory(op) == MEMORY_PAGEABLE ? TRANSFER_PAGEABLE : TRANSFER_LINK;
+}
+
+static void add_transfer(skill_run *run, transfer_group *group, const gpu_op *op)
+{
+    interval clipped = interval_clip(op_span(op), run->within->window);
+    intervals_append(run->scratch, &group->running, clipped);
+    group->count++;
+    group->size_bytes = add_saturating(group->size_bytes, max_i64(0, op->size_bytes));
+    group->total_ns = add_saturating(group->total_ns, op_duration(op));
+    if (op->kind == OP_COPY && (op->direction == COPY_HOST_TO_DEVICE || op->direction == COPY_UNIFIED_TO_DEVICE)) {
+        group->to_device_ns = add_saturating(group->to_device_ns, op_duration(op));
+    }
+    if (group->count == 1 || interval_length(clipped) > interval_length(group->longest)) {
+        group->longest = clipped;
+    }
+}
+
+static transfer_group *group_transfers(skill_run *run, const scoped_gpu *gpu, const gpu_budget *budget)
+{
+    transfer_group *groups = NEW_ARRAY(run->scratch, transfer_group, TRANSFER_CAUSE_COUNT);
+    for (size_t i = 0; i < gpu->ops.count; i++) {
+        if (op_is_transfer(gpu->ops.items[i])) {
+            add_transfer(run, &groups[cause_of(gpu->ops.items[i])], gpu->ops.items[i]);
+        }
+    }
+    interval_set exposed = intervals_subtract(run->scratch, budget->transfers, budget->kernels);
+    for (size_t cause = TRANSFER_CAUSE_COUNT; cause-- > 0;) {
+        groups[cause].exposed_ns = intervals_overlap(exposed, groups[cause].running);
+        exposed = intervals_subtract(run->scratch, exposed, groups[cause].running);
+    }
+    return groups;
+}
+
+static void add_row(skill_run *run, const scoped_gpu *gpu, size_t cause, const transfer_group *group)
+{
+    value *row = skill_add_row(run, gpu);
+    value_set_text(row, "cause", cause_names[cause]);
+    value_set_ms(row, "exposed_ms", group->exposed_ns);
+    value_set_int(row, "count", group->count);
+    value_set_int(row, "total_bytes", group->size_bytes);
+    value_set_ms(row, "total_ms", group->total_ns);
+    value_set_real(row, "bandwidth_gbps", (double)group->size_bytes / (double)group->total_ns);
+    value_set_real(row, "to_device_pct", percent_of(group->to_device_ns, group->total_ns));
+    value_set_int(row, "longest_start_ns", group->longest.start_ns);
+    value_set_int(row, "longest_end_ns", group->longest.end_ns);
+}
+
+static void run_copy_causes(skill_run *run)
+{
+    scope *within = run->within;
+    const gpu_budget *budgets = scope_budgets(within);
+    transfer_group **groups = NEW_ARRAY(run->scratch, transfer_group *, within->gpu_count);
+    VECTOR(keyed_row) ranked = {0};
+    for (size_t i = 0; i < within->gpu_count; i++) {
+        groups[i] = group_transfers(run, &within->gpus[i], &budgets[i]);
+        value *record = skill_add_summary(run, &within->gpus[i]);
+        value_set_ms(record, "window_ms", budgets[i].window_ns);
+        value_set_ms(record, "exposed_copy_ms", budgets[i].exposed_copy_ns);
+        int64_t size_bytes = 0;
+        for (size_t cause = 0; cause < TRANSFER_CAUSE_COUNT; cause++) {
+            const transfer_group *group = &groups[i][cause];
+            value_set_ms(record, text_format(run->memory, "%s_ms", cause_names[cause]), group->exposed_ns);
+            size_bytes = add_saturating(size_bytes, group->size_bytes);
+            if (group->count > 0) {
+                VECTOR_PUSH(run->scratch, ranked,
+                            (keyed_row){-group->exposed_ns, (uint32_t)(i * TRANSFER_CAUSE_COUNT + cause)});
+            }
+        }
+        value_set_int(record, "moved_bytes", size_bytes);
+    }
+    sort_keyed_rows(run->scratch, ranked.items, ranked.count);
+    size_t wanted = skill_rows_wanted(run, ranked.count);
+    for (size_t i = 0; i < wanted; i++) {
+        size_t gpu = ranked.items[i].row / TRANSFER_CAUSE_COUNT;
+        size_t cause = ranked.items[i].row % TRANSFER_CAUSE_COUNT;
+        add_row(run, &within->gpus[gpu], cause, &groups[gpu][cause]);
+    }
+}
+
+const skill copy_causes_skill = {
+    .name = "copy_causes",
+    .group = "Memory",
+    .question = "Which sort of copy keeps the GPU from computing?",
+    .method = "Divides the time budget's exposed copy time among six sorts of transfer, which add up to it. Where two "
+              "sorts overlap, the time goes to the first of: unified, link, pageable, peer, on_device, small. Counts, "
+              "bytes and bandwidth are of whole transfers that touch the window.",
+    .needs = NEED_OPS,
+    .summary_fields =
+        (const field[]){
+            {"window_ms", "Length of the window"},
+            {"exposed_copy_ms", "Time with a copy or memset running and no kernel"},
+            {"small_ms", "Of that, transfers under 64 KB, which are bound by latency"},
+            {"on_device_ms", "Of that, copies and memsets within the GPU's memory"},
+            {"peer_ms", "Of that, copies between GPUs"},
+            {"pageable_ms", "Of that, copies from or to pageable host memory"},
+            {"link_ms", "Of that, other copies over the host link: pinned, or of a memory kind that was not recorded"},
+            {"unified_ms", "Of that, unified-memory migration"},
+            {"moved_bytes", "Bytes of all copies and memsets, exposed or not"},
+            {0},
+        },
+    .row_fields =
+        (const field[]){
+            {"cause", "One of the sorts of the summary"},
+            {"exposed_ms", "Its part of exposed_copy_ms"},
+            {"count", "Transfers of this sort"},
+            {"total_bytes", "Their bytes"},
+            {"total_ms", "The sum of their durations, exposed or not"},
+            {"bandwidth_gbps", "total_bytes over total_ms, in GB/s"},
+            {"to_device_pct", "The share of total_ms that goes from host to GPU"},
+            {"longest_start_ns", "Start of the longest", true},
+            {"longest_end_ns", "End of the longest", true},
+            {0},
+        },
+    .run = run_copy_causes,
+};

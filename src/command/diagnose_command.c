@@ -1,0 +1,42 @@
+/* nsift diagnose: what is wrong, ranked by the time it costs. */
+#include "command/command.h"
+#include "judge/answer.h"
+#include "render/answer_page.h"
+
+static value *run_diagnose(request *call)
+{
+    inquiry asked = {
+        .spoken = language_from_tag(value_get_text(call->args, "lang")),
+        .topics = {TOPIC_OVERVIEW},
+        .topic_count = 1,
+        .whole_run = value_get_bool(call->args, "whole_run", false),
+    };
+    return answer_inquiry(call->memory, request_scope(call, value_get_text(call->args, "profile")), &asked);
+}
+
+const command diagnose_command[] = {
+    {
+        .name = "diagnose",
+        .tool = "diagnose_profile",
+        .summary = "What is wrong, ranked by the time it costs",
+        .help = "Start here. Explains each GPU's time by cause (data loading, host work, syncs, launches, allocation, "
+                "compilation, copies, communication, stragglers, FP32 math, small grids, slow steps) and ranks the "
+                "causes by the wall time that could be won back, counting no time twice. `primary` is the costliest "
+                "problem, or says that there is none or that the capture cannot tell. A run with steps is judged in "
+                "its steady state unless a window is given; `scope` shows what was judged. Each figure comes with the "
+                "command that reproduces it, and a saved answer can be checked with verify.",
+        .example = "nsift diagnose run.nsys-rep\nnsift diagnose run.sqlite --device 4 --trim 39.964 46.123\n"
+                   "nsift diagnose run.nsys-rep --lang zh-Hant --format markdown",
+        .params =
+            (const param[]){
+                PROFILE_PARAM,
+                {"lang", PARAM_TEXT, "Language of the answer: en, zh-Hans or zh-Hant", "en", .aliases = "language"},
+                {"whole_run", PARAM_BOOL, "Judge start-up too, not only the steady steps", "false"},
+                {0},
+            },
+        .takes_scope = true,
+        .run = run_diagnose,
+        .render = page_answer,
+    },
+    {0},
+};

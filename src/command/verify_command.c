@@ -1,0 +1,64 @@
+/* nsift verify: checks claims, or a saved answer, against a profile. */
+#include "base/error.h"
+#include "base/json.h"
+#include "command/command.h"
+#include "judge/claims.h"
+#include "render/answer_page.h"
+
+/* A claim's own scope may class kernels in its own way, which takes another loading of the profile. */
+static scope *open_scope(void *context, const value *options)
+{
+    const request *call = context;
+    request claimed = {call->memory, call->shared, value_clone(call->memory, options)};
+    return request_scope(&claimed, value_get_text(call->args, "profile"));
+}
+
+static value *run_verify(request *call)
+{
+    const char *path = value_get_text(call->args, "claims_file");
+    if ((path != NULL) == value_has(call->args, "claims")) {
+        fail(FAULT_USAGE,
+             "verify needs either a file (claims, or a saved answer; - for standard input) or a list of claims");
+    }
+    const scope *given = request_scope(call, value_get_text(call->args, "profile"));
+    const value *document = path ? json_read_file(call->memory, path) : value_get(call->args, "claims");
+    claim_sources sources = {.context = call, .open_scope = open_scope};
+    return claims_check(call->memory, sources, given->options, document, path ? path : "claims");
+}
+
+static int verify_exit_code(const value *checked)
+{
+    const char *verdict = value_get_text(checked, "verdict");
+    if (text_equal(verdict, "contradicted")) {
+        return EXIT_REFUTED;
+    }
+    return text_equal(verdict, "supported") ? EXIT_RAN : EXIT_UNDECIDED;
+}
+
+const command verify_command[] = {
+    {
+        .name = "verify",
+        .tool = "verify_claims",
+        .summary = "Check claims, or a saved answer, against the profile",
+        .help = "Checks figures before you rely on them, by running their analyses again. A claim is {analysis, field, "
+                "value}, with optional where (picks the record: {\"device\": 4}), op (~, < or >), tolerance_pct "
+                "(default 2), params, scope and text; an evidence item of diagnose or ask is one already. Claims "
+                "without a scope use the one given here. Each comes back supported, contradicted or unverifiable, with "
+                "the measured value; a number that belongs to another GPU, window or definition is explained. Exits 1 "
+                "if any is contradicted, else 4 if any is unverifiable.",
+        .example = "nsift diagnose run.sqlite --format json > answer.json\nnsift verify run.sqlite answer.json",
+        .params =
+            (const param[]){
+                PROFILE_PARAM,
+                {"claims_file", PARAM_PATH, "A JSON file: {\"claims\": [...]}, or a saved answer", .positional = true},
+                {"claims", PARAM_ARRAY, "The claims themselves, instead of a file"},
+                {0},
+            },
+        .takes_scope = true,
+        .run = run_verify,
+        .render = page_claims,
+        .exit_code = verify_exit_code,
+        .table = "claims",
+    },
+    {0},
+};

@@ -1,0 +1,149 @@
+/* A wrong claim often holds a real number: that of another field, GPU or window. This looks for it. */
+#include <string.h>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "judge/claim_check.h"
+
+static const char *unit_of(const char *name)
+{
+    const char *last = strrchr(name, '_');
+    return last ? last : name;
+}
+
+static const char *defined(const trial *tried, const value *result, const char *name)
+{
+    const char *definition = value_get_text(value_get(result, "definitions"), name);
+    return definition ? text_format(tried->shared->memory, "%s (%s)", name, definition) : name;
+}
+
+static const char *in_other_field(const trial *tried, const value *result, const value *record)
+{
+    arena *memory = tried->shared->memory;
+    bool is_share = text_ends_with(tried->field_name, "_pct");
+    double window_ms = value_get_real(record, "window_ms");
+    double streams = value_get_real(record, "stream_count");
+    for (size_t i = 0; i < value_count(record); i++) {
+        const char *name = value_key_at(record, i);
+        double number = value_as_real(value_at(record, i));
+        const char *how = NULL;
+        if (text_equal(unit_of(name), unit_of(tried->field_name)) && claim_is_near(tried, number)) {
+            how = "";
+        } else if (is_share && text_ends_with(name, "_ms") && claim_is_near(tried, 100 * number / window_ms)) {
+            how = " as a share of the window";
+        } else if (is_share && text_starts_with(name, "stream_") && text_ends_with(name, "_ms") &&
+                   claim_is_near(tried, 100 * number / (window_ms * streams))) {
+            how = " as a share of the window times the number of streams";
+        }
+        if (how) {
+            return text_format(memory, "The claimed number fits another definition: %s%s.",
+                               defined(tried, result, name), how);
+        }
+    }
+    return NULL;
+}
+
+/* Summed stream gaps are the usual source of a wrong idle figure, whichever analysis the claim names. */
+static const char *in_stream_gaps(const trial *tried)
+{
+    if (!text_contains_folded(tried->field_name, "idle") && !text_contains_folded(tried->field_name, "bubble")) {
+        return NULL;
+    }
+    arena *memory = tried->shared->memory;
+    const value *result =
+        claim_run_skill(tried->shared, skill_named(memory, "gpu_idle_gaps"), tried->options, value_object(memory));
+    value *where = value_object(memory);
+    value_set(where, "device", value_get(tried->record, "device"));
+    record_list records = records_matching(memory, value_get(result, "summary"), where, "idle_ms");
+    return records.count == 1 ? in_other_field(tried, result, records.items[0]) : NULL;
+}
+
+static const char *in_other_record(const trial *tried, const value *result)
+{
+    arena *memory = tried->shared->memory;
+    record_list records = records_matching(memory, value_get(result, "summary"), NULL, tried->field_name);
+    double sum = 0;
+    for (size_t i = 0; i < records.count; i++) {
+        double number = value_get_real(records.items[i], tried->field_name);
+        sum += number;
+        if (claim_is_near(tried, number) && value_has(records.items[i], "device")) {
+            return text_format(memory, "The claimed number fits another scope: it is that of GPU %s.",
+                               json_to_text(memory, value_get(records.items[i], "device")));
+        }
+    }
+    if (records.count > 1 && claim_is_near(tried, sum)) {
+        return text_format(memory, "The claimed number fits another scope: it is the sum over %zu GPUs.",
+                           records.count);
+    }
+    return NULL;
+}
+
+static bool fits_result(const trial *tried, const value *result)
+{
+    static const char *const lists[] = {"summary", "rows"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        record_list records =
+            records_matching(tried->shared->memory, value_get(result, lists[i]), tried->where, tried->field_name);
+        if (records.count == 1 && claim_is_near(tried, value_get_real(records.items[0], tried->field_name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *in_wider_scope(const trial *tried)
+{
+    static const char *const wider[] = {NULL, "the whole capture, not of this window",
+                                        "all GPUs, processes and streams together",
+                                        "the whole capture and all its GPUs"};
+    for (size_t dropped = 1; dropped < COUNT_OF(wider); dropped++) {
+        value *options = value_clone(tried->shared->memory, tried->options);
+        if (dropped & 1) {
+            options_drop_window(options);
+        }
+        if (dropped & 2) {
+            value_remove(options, "device");
+            value_remove(options, "pid");
+            value_remove(options, "stream");
+        }
+        if (value_equal(options, tried->options)) {
+            continue;
+        }
+        const value *result = claim_run_skill(tried->shared, tried->chosen, options, tried->params);
+        if (fits_result(tried, result)) {
+            return text_format(tried->shared->memory, "The claimed number fits another scope: it is that of %s.",
+                               wider[dropped]);
+        }
+        const char *origin = dropped == 2 ? in_other_record(tried, result) : NULL;
+        if (origin) {
+            return origin;
+        }
+    }
+    return NULL;
+}
+
+typedef struct {
+    const trial *tried;
+    const char *origin;
+} search;
+
+static void search_other_runs(void *context)
+{
+    search *state = context;
+    state->origin = in_stream_gaps(state->tried);
+    state->origin = state->origin ? state->origin : in_wider_scope(state->tried);
+}
+
+const char *claim_origin(const trial *tried)
+{
+    if (!text_equal(tried->comparison, "~") || !(fabs(value_as_real(tried->claimed)) > 0)) {
+        return NULL;
+    }
+    search state = {tried, in_other_field(tried, tried->result, tried->record)};
+    state.origin = state.origin ? state.origin : in_other_record(tried, tried->result);
+    error caught;
+    if (!state.origin && tried->chosen && !guard(search_other_runs, &state, &caught) && caught.kind != FAULT_USAGE) {
+        fail_again(&caught);
+    }
+    return state.origin;
+}

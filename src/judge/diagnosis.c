@@ -1,0 +1,131 @@
+/* Chooses what to judge, runs the rules, and gives each finding its verdict and rank. */
+#include "judge/diagnosis.h"
+
+#include "analysis/steps.h"
+
+static bool names_a_window(const scope *given)
+{
+    static const char *const options[] = {"trim_start_ns", "trim_end_ns", "nvtx", "step"};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (value_has(given->options, options[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The steady state, if there is one and it is what the run is about; otherwise the scope itself. */
+static scope *steady_scope(scope *given)
+{
+    if (given->gpu_count == 0 || names_a_window(given)) {
+        return given;
+    }
+    const step_series *steps = &scope_steps(given)->job;
+    interval steady = interval_clip(steps->steady_window, given->window);
+    if (steps->steady.count < STEADY_STEPS || interval_length(steady) == 0 ||
+        percent_of(interval_length(steady), interval_length(given->window)) > 100 - START_UP_PCT) {
+        return given;
+    }
+    int64_t all_ns = 0;
+    int64_t steady_ns = 0;
+    for (size_t i = 0; i < given->ops.count; i++) {
+        const gpu_op *op = given->ops.items[i];
+        if (op_is_compute(op)) {
+            all_ns = add_saturating(all_ns, op_duration(op));
+            steady_ns = add_saturating(steady_ns, interval_length(interval_clip(op_span(op), steady)));
+        }
+    }
+    bool is_named = scope_steps(given)->method == STEPS_MARKER;
+    bool is_the_run = is_named || percent_of(steady_ns, all_ns) >= STEADY_WORK_PCT;
+    return is_the_run ? scope_with_window(given, steady) : given;
+}
+
+/* What a finding may claim on the GPU that it hits most. */
+static double claimed_pct(const diagnosis *exam, const finding *found)
+{
+    double most_ms = 0;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        /* A gain in compute is an estimate, so its cost decides. */
+        bool is_estimate = found->parts == 1U << PART_COMPUTE && found->gain_ms[gpu] > 0;
+        most_ms = fmax(most_ms, exam->counted[gpu] ? (is_estimate ? found->cost_ms : found->gain_ms)[gpu] : 0);
+    }
+    return exam->window_ms > 0 ? 100 * most_ms / exam->window_ms : 0;
+}
+
+static int by_falling_impact(const void *a, const void *b, const void *context)
+{
+    return compare_double(finding_impact_ms(context, *(finding *const *)b),
+                          finding_impact_ms(context, *(finding *const *)a));
+}
+
+/* Much time lost to several small causes is a problem too, and the largest of them stands for it. */
+static void judge_scattered_loss(diagnosis *exam, uint32_t parts, double threshold_pct)
+{
+    finding *largest = NULL;
+    double *lost_ms = NEW_ARRAY(exam->memory, double, exam->within->gpu_count);
+    double most_ms = 0;
+    for (size_t i = 0; i < exam->findings.count; i++) {
+        finding *found = exam->findings.items[i];
+        if (!(found->parts & parts) || found->judged == VERDICT_UNKNOWN) {
+            continue;
+        }
+        if (found->judged == VERDICT_PROBLEM) {
+            return;
+        }
+        largest = largest || text_equal(found->id, "profiler_overhead") ? largest : found;
+        for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+            lost_ms[gpu] += exam->counted[gpu] ? found->gain_ms[gpu] : 0;
+            most_ms = fmax(most_ms, lost_ms[gpu]);
+        }
+    }
+    if (largest && 100 * most_ms >= threshold_pct * exam->window_ms) {
+        largest->judged = VERDICT_PROBLEM;
+    }
+}
+
+static void judge_findings(diagnosis *exam)
+{
+    sort_items(exam->memory, exam->findings.items, exam->findings.count, sizeof(finding *), by_falling_impact, exam);
+    for (size_t i = 0; i < exam->findings.count; i++) {
+        finding *found = exam->findings.items[i];
+        double share_pct = claimed_pct(exam, found);
+        if (found->judged == VERDICT_PROBLEM || share_pct >= found->threshold_pct) {
+            /* The program is not at fault for the profiler, but cannot be judged well under it. */
+            found->judged = text_equal(found->id, "profiler_overhead") ? VERDICT_UNKNOWN : VERDICT_PROBLEM;
+        } else {
+            found->judged = share_pct * PROBLEM_PCT >= found->threshold_pct * MINOR_PCT ? VERDICT_INFO : VERDICT_FINE;
+        }
+    }
+    judge_scattered_loss(exam, 1U << PART_IDLE, SCATTERED_LOSS_PCT);
+    judge_scattered_loss(exam, 1U << PART_COPY, PROBLEM_PCT);
+    judge_scattered_loss(exam, 1U << PART_COMMUNICATION, SCATTERED_LOSS_PCT);
+    judge_scattered_loss(exam, 1U << PART_IDLE | 1U << PART_COPY | 1U << PART_COMMUNICATION,
+                         SCATTERED_LOSS_PCT + PROBLEM_PCT);
+}
+
+diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narrow)
+{
+    profile_require(given->capture, NEED_OPS | NEED_CALLS | NEED_LAUNCHES | NEED_RANGES | NEED_OS_CALLS |
+                                        NEED_OVERHEAD_CALLS | NEED_DIAGNOSTICS | NEED_KERNEL_CONFIG);
+    diagnosis *exam = NEW(memory, diagnosis);
+    *exam = (diagnosis){.memory = memory, .spoken = spoken, .given = given};
+    exam->within = may_narrow ? steady_scope(given) : given;
+    exam->budgets = scope_budgets(exam->within);
+    exam->window_ms = ns_to_ms(interval_length(exam->within->window));
+    exam->not_checked = value_array(memory);
+    exam->warnings = value_array(memory);
+    exam->counted = NEW_ARRAY(memory, bool, exam->within->gpu_count + 1);
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        exam->counted[gpu] = true;
+    }
+    examine_capture(exam);
+    if (exam->within->gpu_count > 0) {
+        examine_communication(exam);
+        examine_idle(exam);
+        examine_copies(exam);
+        examine_kernels(exam);
+        examine_steps(exam);
+        judge_findings(exam);
+    }
+    return exam;
+}

@@ -1,0 +1,12 @@
+/* The findings of a diagnosis as the rows of a skill. */
+#ifndef NSIFT_JUDGE_FINDINGS_VIEW_H
+#define NSIFT_JUDGE_FINDINGS_VIEW_H
+
+#include "analysis/skill.h"
+
+extern const field finding_fields[];
+
+/* Diagnoses the run's scope as it is, adds a row for each finding, and returns the answer. */
+const value *findings_view_rows(skill_run *run);
+
+#endif

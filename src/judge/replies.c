@@ -1,0 +1,460 @@
+/* The reply to a question on one topic: its costliest problem, or else the figure that shows there is none. */
+#include "analysis/steps.h"
+#include "judge/diagnosis.h"
+
+typedef struct {
+    diagnosis *exam;
+    topic subject;
+    focus about;
+    const inquiry *asked;
+} question;
+
+static bool bears_on(const question *ask, const finding *found)
+{
+    switch (ask->subject) {
+    case TOPIC_IDLE:
+        return found->parts & 1U << PART_IDLE;
+    case TOPIC_COMMUNICATION:
+        return found->subject == TOPIC_COMMUNICATION || found->parts & 1U << PART_COMMUNICATION;
+    case TOPIC_HOST:
+        if (ask->about == FOCUS_NONE) {
+            return found->subject == TOPIC_HOST ||
+                   (text_equal(found->id, "launch_bound") && found->judged == VERDICT_PROBLEM);
+        }
+        /* Without a range named for it, loading data looks like any host work. */
+        return found->about == ask->about || (ask->about == FOCUS_DATA_LOADING && text_equal(found->id, "host_work") &&
+                                              found->judged == VERDICT_PROBLEM);
+    case TOPIC_EFFICIENCY:
+        return found->subject == TOPIC_EFFICIENCY && (ask->about == FOCUS_NONE || found->about == ask->about);
+    default:
+        return found->subject == ask->subject;
+    }
+}
+
+/* The first finding on the topic that has this verdict, as a reply; NULL if there is none. Its time counts once. */
+static finding *take_finding(const question *ask, verdict judged)
+{
+    diagnosis *exam = ask->exam;
+    for (size_t i = 0; i < exam->findings.count; i++) {
+        finding *found = exam->findings.items[i];
+        if (found->judged == judged && bears_on(ask, found)) {
+            finding *reply = arena_copy(exam->memory, found, sizeof *found);
+            reply->subject = ask->subject;
+            reply->evidence = value_clone(exam->memory, found->evidence);
+            if (found->is_shown) {
+                reply->gain_ms = NEW_ARRAY(exam->memory, double, exam->within->gpu_count);
+            }
+            found->is_shown = true;
+            return reply;
+        }
+    }
+    return NULL;
+}
+
+static finding *cannot_tell(const question *ask, const char *id)
+{
+    diagnosis *exam = ask->exam;
+    const source *quality = consult(exam, "capture_quality");
+    finding *reply = finding_new(exam, id, ask->subject);
+    reply->judged = VERDICT_UNKNOWN;
+    reply->weakness = "basis.no_data";
+    quote(reply, quality, value_at(quality->summary, 0), "operations", NULL);
+    return reply;
+}
+
+/* Says that the topic is fine, and stands for all the small findings on it. */
+static finding *all_clear(const question *ask, const char *id)
+{
+    diagnosis *exam = ask->exam;
+    finding *reply = finding_new(exam, id, ask->subject);
+    reply->judged = VERDICT_FINE;
+    reply->threshold_pct = PROBLEM_PCT;
+    reply->advice_key = "nothing_to_do";
+    for (size_t i = 0; i < exam->findings.count; i++) {
+        finding *found = exam->findings.items[i];
+        if (!bears_on(ask, found)) {
+            continue;
+        }
+        for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+            reply->cost_ms[gpu] += found->cost_ms[gpu];
+            reply->gain_ms[gpu] += found->is_shown ? 0 : found->gain_ms[gpu];
+        }
+        if (found->judged == VERDICT_INFO && !found->is_shown && !reply->advice) {
+            const value *shown = finding_to_value(exam, found);
+            const char *largest = say_with(exam, "largest_part", "title", value_get_text(shown, "title"));
+            reply->advice = sentences_join(exam->memory, exam->spoken, largest, value_get_text(shown, "advice"));
+            reply->window = found->window;
+        }
+        found->is_shown = true;
+    }
+    return reply;
+}
+
+static double *part_times(const diagnosis *exam, budget_part part)
+{
+    double *time_ms = NEW_ARRAY(exam->memory, double, exam->within->gpu_count);
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        time_ms[gpu] = ns_to_ms(budget_part_ns(&exam->budgets[gpu], part));
+    }
+    return time_ms;
+}
+
+/* Makes an all-clear rest on one whole part of the budget. */
+static void measure_part(const diagnosis *exam, finding *reply, budget_part part)
+{
+    reply->cost_ms = part_times(exam, part);
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        reply->gain_ms[gpu] = fmin(reply->gain_ms[gpu], reply->cost_ms[gpu]);
+    }
+}
+
+/* Puts the evidence that is quoted after the first `count` items before them, as the reply opens with it. */
+static void lead_with_new_evidence(const diagnosis *exam, finding *reply, size_t count)
+{
+    value *ordered = value_array(exam->memory);
+    size_t total = value_count(reply->evidence);
+    for (size_t i = 0; i < total; i++) {
+        value_push(ordered, value_at(reply->evidence, (count + i) % total));
+    }
+    reply->evidence = ordered;
+}
+
+static finding *reply_on_idle(const question *ask)
+{
+    diagnosis *exam = ask->exam;
+    const source *gaps = consult(exam, "gpu_idle_gaps");
+    double *no_kernel_ms = NEW_ARRAY(exam->memory, double, exam->within->gpu_count);
+    double most_copy_ms = 0;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        no_kernel_ms[gpu] = source_number(exam, gaps, gpu, "device_idle_ms");
+        most_copy_ms = fmax(most_copy_ms, ns_to_ms(exam->budgets[gpu].exposed_copy_ns));
+    }
+    finding *reply = take_finding(ask, VERDICT_PROBLEM);
+    reply = reply ? reply : take_finding(ask, VERDICT_UNKNOWN);
+    size_t quoted = reply ? value_count(reply->evidence) : 0;
+    if (reply) {
+        finding_fill_blanks(exam, reply);
+        value_set_text(reply->blanks, "idle_share", say_shares(exam, reply, part_times(exam, PART_IDLE)));
+        reply->opening = say(exam, "reply.idle", reply->blanks);
+    } else {
+        reply = all_clear(ask, "idle_low");
+        measure_part(exam, reply, PART_IDLE);
+        value_set_text(reply->blanks, "no_kernel_share", say_shares(exam, reply, no_kernel_ms));
+        if (100 * most_copy_ms >= PROBLEM_PCT * exam->window_ms) {
+            reply->id = "idle_low_but_copying";
+            reply->judged = VERDICT_INFO;
+            reply->advice_key = NULL;
+            reply->advice = NULL;
+        } else if (finding_worst_pct(exam, reply) >= PROBLEM_PCT) {
+            bool is_stragglers = !exam->counted[finding_worst_gpu(exam, reply)];
+            reply->id = is_stragglers ? "idle_on_straggler" : "idle_scattered";
+            reply->judged = is_stragglers ? VERDICT_PROBLEM : VERDICT_INFO;
+            reply->advice_key = is_stragglers ? "straggler.advice" : reply->advice_key;
+            value_set_int(reply->blanks, "slow", exam->within->gpus[finding_worst_gpu(exam, reply)].device->number);
+        }
+    }
+    quote_gpus(exam, reply, gaps, "idle_ms");
+    quote_gpus(exam, reply, gaps, "device_idle_pct");
+    lead_with_new_evidence(exam, reply, quoted);
+    return reply;
+}
+
+static finding *reply_on_footprint(const question *ask)
+{
+    diagnosis *exam = ask->exam;
+    const source *usage = consult(exam, "memory_usage");
+    const value *fullest = NULL;
+    for (size_t i = 0; i < value_count(usage->summary); i++) {
+        const value *record = value_at(usage->summary, i);
+        fullest = !fullest || value_get_real(record, "peak_mb") > value_get_real(fullest, "peak_mb") ? record : fullest;
+    }
+    if (!value_has(fullest, "peak_mb")) {
+        return cannot_tell(ask, "footprint_unknown");
+    }
+    finding *reply = finding_new(exam, "footprint", TOPIC_MEMORY);
+    value_set_real(reply->blanks, "peak_bytes", 1e6 * value_get_real(fullest, "peak_mb"));
+    value_set(reply->blanks, "device", value_get(fullest, "device"));
+    quote(reply, usage, fullest, "peak_mb", NULL);
+    return reply;
+}
+
+static finding *reply_on_memory(const question *ask)
+{
+    diagnosis *exam = ask->exam;
+    if (ask->about == FOCUS_FOOTPRINT) {
+        return reply_on_footprint(ask);
+    }
+    finding *reply = take_finding(ask, VERDICT_PROBLEM);
+    if (reply) {
+        reply->opening = say(exam, "reply.memory", NULL);
+        return reply;
+    }
+    const source *copies = consult(exam, "copy_causes");
+    double moved_bytes = 0;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        moved_bytes += source_number(exam, copies, gpu, "moved_bytes");
+    }
+    reply = all_clear(ask, value_count(copies->rows) > 0 ? "copies_negligible" : "no_copies");
+    measure_part(exam, reply, PART_COPY);
+    reply->id = finding_worst_pct(exam, reply) >= MINOR_PCT ? "copies_minor" : reply->id;
+    value_set_real(reply->blanks, "moved_bytes", moved_bytes);
+    quote_gpus(exam, reply, consult(exam, "time_budget"), "exposed_copy_ms");
+    quote_gpus(exam, reply, copies, "moved_bytes");
+    return reply;
+}
+
+static finding *reply_on_communication(const question *ask)
+{
+    diagnosis *exam = ask->exam;
+    double total_ms = 0;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        total_ms += ns_to_ms(intervals_length(exam->budgets[gpu].communication));
+    }
+    finding *reply = take_finding(ask, VERDICT_PROBLEM);
+    if (reply) {
+        reply->opening = say(exam, reply->culprit ? "reply.communication.waiting" : "reply.communication", NULL);
+    } else {
+        reply = all_clear(ask, total_ms > 0 ? "communication_minor" : "no_communication");
+        measure_part(exam, reply, PART_COMMUNICATION);
+        quote_gpus(exam, reply, consult(exam, "time_budget"), "exposed_comm_ms");
+    }
+    if (total_ms > 0 && !reply->culprit) {
+        const source *overlap = consult(exam, "overlap_breakdown");
+        double *hidden = NEW_ARRAY(exam->memory, double, exam->within->gpu_count);
+        for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+            hidden[gpu] = source_number(exam, overlap, gpu, "overlap_pct") / 100 * exam->window_ms;
+        }
+        const char *sentence = say_with(exam, "reply.overlap", "hidden_share", say_shares(exam, reply, hidden));
+        if (ask->about == FOCUS_OVERLAP) {
+            reply->opening = sentences_join(exam->memory, exam->spoken, sentence, reply->opening);
+        } else {
+            reply->detail = sentences_join(exam->memory, exam->spoken, reply->detail, sentence);
+        }
+        quote_gpus(exam, reply, overlap, "overlap_pct");
+    }
+    return reply;
+}
+
+/* Launches, syncs and the host: all are judged by the idle time that they cause. */
+static finding *reply_on_cause(const question *ask)
+{
+    static const struct {
+        topic subject;
+        focus about;
+        const char *name;
+        const char *fields;
+    } causes[] = {
+        {TOPIC_LAUNCH, FOCUS_NONE, "launch", "launch_ms,turnaround_ms"},
+        {TOPIC_SYNC, FOCUS_NONE, "sync", "sync_ms"},
+        {TOPIC_HOST, FOCUS_DATA_LOADING, "data_loading", "data_loading_ms,host_ms"},
+        {TOPIC_HOST, FOCUS_ALLOCATION, "allocation", "allocation_ms"},
+        {TOPIC_HOST, FOCUS_COMPILATION, "compilation", "compilation_ms"},
+        {TOPIC_HOST, FOCUS_NONE, "host", "host_ms,data_loading_ms,allocation_ms,compilation_ms"},
+    };
+    diagnosis *exam = ask->exam;
+    size_t at = 0;
+    while (causes[at].subject != ask->subject || causes[at].about != ask->about) {
+        at++;
+    }
+    if (profile_calls(exam->within->capture)->count == 0) {
+        return cannot_tell(ask, "calls_missing");
+    }
+    finding *reply = take_finding(ask, VERDICT_PROBLEM);
+    if (reply) {
+        bool is_unsure = ask->about == FOCUS_DATA_LOADING && reply->about != FOCUS_DATA_LOADING;
+        reply->opening =
+            say(exam, text_format(exam->memory, "reply.%s%s", causes[at].name, is_unsure ? ".maybe" : ""), NULL);
+        return reply;
+    }
+    const source *idle = consult(exam, "idle_causes");
+    text_list fields = text_split(exam->memory, causes[at].fields, ',');
+    reply = all_clear(ask, text_format(exam->memory, "%s_minor", causes[at].name));
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        reply->cost_ms[gpu] = 0;
+        for (size_t i = 0; i < fields.count; i++) {
+            reply->cost_ms[gpu] += source_number(exam, idle, gpu, fields.items[i]);
+        }
+    }
+    for (size_t i = 0; i < fields.count; i++) {
+        quote_gpus(exam, reply, idle, fields.items[i]);
+    }
+    /* The time is counted under a straggler or slow steps, or is spread over several causes. */
+    if (finding_worst_pct(exam, reply) >= PROBLEM_PCT) {
+        reply->id = "cause_counted_elsewhere";
+        reply->judged = VERDICT_PROBLEM;
+        reply->advice_key = NULL;
+        value_set_text(reply->blanks, "cause", say(exam, text_format(exam->memory, "cause.%s", causes[at].name), NULL));
+    }
+    return reply;
+}
+
+static finding *reply_on_imbalance(const question *ask)
+{
+    diagnosis *exam = ask->exam;
+    finding *reply = take_finding(ask, VERDICT_PROBLEM);
+    if (reply) {
+        return reply;
+    }
+    if (profile_ops(exam->within->capture)->gpu_count == 1) {
+        return cannot_tell(ask, "one_gpu");
+    }
+    reply = take_finding(ask, VERDICT_INFO);
+    if (reply) {
+        reply->opening = say(exam, "reply.imbalance.mild", NULL);
+        return reply;
+    }
+    reply = all_clear(ask, "balanced");
+    value_set_text(reply->blanks, "compute_share", say_shares(exam, reply, part_times(exam, PART_COMPUTE)));
+    quote_gpus(exam, reply, consult(exam, "stragglers"), "exposed_wait_ms");
+    quote_gpus(exam, reply, consult(exam, "idle_causes"), "other_gpu_ms");
+    quote_gpus(exam, reply, consult(exam, "time_budget"), "compute_ms");
+    return reply;
+}
+
+static finding *reply_on_efficiency(const question *ask)
+{
+    diagnosis *exam = ask->exam;
+    finding *reply = ask->about == FOCUS_MFU ? cannot_tell(ask, "mfu_needs_flops") : take_finding(ask, VERDICT_PROBLEM);
+    reply = reply ? reply : take_finding(ask, VERDICT_INFO);
+    if (reply && ask->about != FOCUS_MFU) {
+        return reply;
+    }
+    const source *matrix = consult(exam, "tensor_core_usage");
+    const source *shapes = consult(exam, "launch_config");
+    const value *cores = source_summary(exam, matrix, 0);
+    const value *grids = source_summary(exam, shapes, 0);
+    reply = reply ? reply : finding_new(exam, "efficiency", TOPIC_EFFICIENCY);
+    value_set_text(reply->blanks, "compute_share", say_shares(exam, reply, part_times(exam, PART_COMPUTE)));
+    value_set_int(reply->blanks, "device", exam->within->gpus[0].device->number);
+    value_set(reply->blanks, "tensor_pct", value_get(cores, "tc_achieved_pct"));
+    value_set(reply->blanks, "occupancy_pct", value_get(grids, "avg_occupancy_pct"));
+    bool tells_cores = value_has(cores, "tc_achieved_pct");
+    bool tells_grids = value_has(grids, "avg_occupancy_pct");
+    const char *cores_key =
+        value_get_real(cores, "total_gpu_ms") == 0 ? "reply.no_matrix" : "reply.tensor_cores.unknown";
+    cores_key = tells_cores ? "reply.tensor_cores" : cores_key;
+    cores_key = value_get_bool(cores, "has_tensor_cores", true) ? cores_key : "reply.no_tensor_cores";
+    if (ask->about == FOCUS_NONE || ask->about == FOCUS_TENSOR_CORES) {
+        reply->opening = say(exam, cores_key, reply->blanks);
+        quote(reply, matrix, cores, tells_cores ? "tc_achieved_pct" : "total_gpu_ms", NULL);
+        reply->judged =
+            value_get_real(cores, "tc_achieved_pct") >= 100 - KERNEL_PROBLEM_PCT ? VERDICT_FINE : VERDICT_INFO;
+    }
+    if (ask->about == FOCUS_OCCUPANCY || (ask->about == FOCUS_NONE && tells_grids)) {
+        const char *sentence = say(exam, tells_grids ? "reply.occupancy" : "reply.occupancy.unknown", reply->blanks);
+        reply->opening = sentences_join(exam->memory, exam->spoken, reply->opening, sentence);
+        quote(reply, shapes, grids, "avg_occupancy_pct", NULL);
+    }
+    if (text_equal(cores_key, "reply.tensor_cores.unknown") ? ask->about == FOCUS_TENSOR_CORES
+                                                            : ask->about == FOCUS_OCCUPANCY && !tells_grids) {
+        reply->judged = VERDICT_UNKNOWN;
+    }
+    quote_gpus(exam, reply, consult(exam, "time_budget"), "compute_ms");
+    return reply;
+}
+
+static finding *reply_on_steps(const question *ask)
+{
+    diagnosis *exam = ask->exam;
+    const step_series *job = &scope_steps(exam->within)->job;
+    if (job->count == 0) {
+        return cannot_tell(ask, "no_steps");
+    }
+    if (ask->asked->has_step) {
+        return describe_step(exam, ask->asked->step);
+    }
+    for (verdict judged = VERDICT_PROBLEM; judged < VERDICT_UNKNOWN; judged++) {
+        finding *reply = take_finding(ask, judged);
+        if (reply) {
+            /* Its time may count under its cause; the steps are uneven all the same. */
+            bool is_felt =
+                judged == VERDICT_PROBLEM ||
+                finding_worst_pct(exam, reply) >= (text_equal(reply->id, "slow_steps") ? MINOR_PCT : PROBLEM_PCT);
+            reply->judged = is_felt ? VERDICT_PROBLEM : VERDICT_INFO;
+            reply->threshold_pct = 0;
+            return reply;
+        }
+    }
+    return describe_step_time(exam);
+}
+
+static finding *reply_on_kernels(const question *ask)
+{
+    diagnosis *exam = ask->exam;
+    finding *reply = describe_top_kernels(exam, ask->asked->kernel_name, ask->asked->count);
+    if (!reply) {
+        bool has_graphs = profile_ops(exam->within->capture)->count_by_kind[OP_GRAPH] > 0;
+        reply = cannot_tell(ask, ask->asked->kernel_name ? "no_such_kernel" : "no_kernels");
+        reply->advice_key = has_graphs ? "healthy.advice.graphs" : NULL;
+        value_set_text(reply->blanks, "name", ask->asked->kernel_name);
+    }
+    return reply;
+}
+
+static finding *reply_on_layers(const question *ask)
+{
+    finding *reply = describe_ranges(ask->exam, ask->asked->range_name, ask->asked->count);
+    if (!reply) {
+        bool has_ranges = profile_ranges(ask->exam->within->capture)->count > 0;
+        reply = cannot_tell(ask, has_ranges && ask->asked->range_name ? "no_such_range" : "no_ranges");
+        value_set_text(reply->blanks, "name", ask->asked->range_name);
+    }
+    return reply;
+}
+
+/* The costliest problem; or why there is no telling, or that there is none. */
+static finding *reply_on_whole(const question *ask)
+{
+    for (size_t i = 0; i < ask->exam->findings.count; i++) {
+        finding *found = ask->exam->findings.items[i];
+        if (found->judged == VERDICT_PROBLEM || found->judged == VERDICT_UNKNOWN) {
+            if (found->is_shown) {
+                return NULL;
+            }
+            found->is_shown = true;
+            return found;
+        }
+    }
+    return describe_health(ask->exam);
+}
+
+static focus focus_within(topic subject, focus about)
+{
+    static const topic topic_of_focus[] = {
+        [FOCUS_NONE] = TOPIC_COUNT,
+        [FOCUS_DATA_LOADING] = TOPIC_HOST,
+        [FOCUS_ALLOCATION] = TOPIC_HOST,
+        [FOCUS_COMPILATION] = TOPIC_HOST,
+        [FOCUS_OVERLAP] = TOPIC_COMMUNICATION,
+        [FOCUS_TENSOR_CORES] = TOPIC_EFFICIENCY,
+        [FOCUS_OCCUPANCY] = TOPIC_EFFICIENCY,
+        [FOCUS_MFU] = TOPIC_EFFICIENCY,
+        [FOCUS_FOOTPRINT] = TOPIC_MEMORY,
+    };
+    return topic_of_focus[about] == subject ? about : FOCUS_NONE;
+}
+
+finding *reply_on(diagnosis *exam, topic subject, const inquiry *asked)
+{
+    static const struct {
+        finding *(*reply)(const question *ask);
+        bool rests_on_gaps; /* Which lost records would look like. */
+    } repliers[TOPIC_COUNT] = {
+        [TOPIC_IDLE] = {reply_on_idle, true},       [TOPIC_KERNELS] = {reply_on_kernels},
+        [TOPIC_MEMORY] = {reply_on_memory},         [TOPIC_COMMUNICATION] = {reply_on_communication},
+        [TOPIC_LAUNCH] = {reply_on_cause, true},    [TOPIC_SYNC] = {reply_on_cause, true},
+        [TOPIC_HOST] = {reply_on_cause, true},      [TOPIC_IMBALANCE] = {reply_on_imbalance, true},
+        [TOPIC_STEPS] = {reply_on_steps},           [TOPIC_LAYERS] = {reply_on_layers},
+        [TOPIC_EFFICIENCY] = {reply_on_efficiency}, [TOPIC_OVERVIEW] = {reply_on_whole, true},
+    };
+    if (exam->blocker && (exam->within->gpu_count == 0 || repliers[subject].rests_on_gaps)) {
+        if (exam->blocker->is_shown) {
+            return NULL;
+        }
+        exam->blocker->is_shown = true;
+        exam->blocker->subject = subject;
+        return exam->blocker;
+    }
+    question ask = {exam, subject, focus_within(subject, asked->about), asked};
+    return repliers[subject].reply(&ask);
+}

@@ -1,0 +1,90 @@
+/* Whether the capture can be judged at all, and which checks it has no data for. */
+#include "analysis/steps.h"
+#include "judge/diagnosis.h"
+
+static void skip(diagnosis *exam, const char *check)
+{
+    value *entry = value_push_object(exam->not_checked);
+    value_set_text(entry, "check", check);
+    value_set_text(entry, "why", say(exam, text_format(exam->memory, "skipped.%s", check), NULL));
+}
+
+static void list_skipped_checks(diagnosis *exam, const value *quality)
+{
+    scope *within = exam->within;
+    bool communicates = false;
+    bool is_described = true;
+    for (size_t gpu = 0; gpu < within->gpu_count; gpu++) {
+        communicates |= exam->budgets[gpu].communication.count > 0;
+        is_described &= within->gpus[gpu].device->sm_count != NO_VALUE;
+    }
+    if (profile_calls(within->capture)->count == 0) {
+        skip(exam, "idle_causes");
+    }
+    if (profile_ranges(within->capture)->count == 0) {
+        skip(exam, "code");
+    }
+    if (scope_steps(within)->job.steady.count < STEADY_STEPS) {
+        skip(exam, "steps");
+    }
+    if (communicates && profile_ops(within->capture)->gpu_count == 1) {
+        skip(exam, "stragglers");
+    }
+    if (value_get_int(quality, "whole_graphs", 0) > 0) {
+        skip(exam, "graphs");
+    }
+    if (!is_described) {
+        skip(exam, "gpu_facts");
+    }
+}
+
+static void examine_losses(diagnosis *exam, const source *from, const value *quality)
+{
+    /* The default window ends with the last kernel that was recorded, so what was lost after it counts too. */
+    bool is_chosen = exam->within == exam->given && value_has(exam->given->options, "trim_end_ns");
+    bool is_window_worse = value_get_real(quality, "lost_launches") * value_get_real(quality, "capture_launches") >
+                           value_get_real(quality, "capture_lost_launches") * value_get_real(quality, "launches");
+    const char *lost_field = is_chosen || is_window_worse ? "lost_launches" : "capture_lost_launches";
+    const char *all_field = is_chosen || is_window_worse ? "launches" : "capture_launches";
+    int64_t lost = value_get_int(quality, lost_field, 0);
+    double lost_pct = percent_of(lost, value_get_int(quality, all_field, 0));
+    if (lost < ENOUGH_EVENTS || !(lost_pct >= LOST_WARNING_PCT)) {
+        return;
+    }
+    exam->is_incomplete = true;
+    finding *found = finding_new(exam, "capture_incomplete", TOPIC_OVERVIEW);
+    int64_t first_ns = value_get_int(quality, "first_lost_ns", 0);
+    found->judged = VERDICT_UNKNOWN;
+    found->events = lost;
+    found->window = (interval){first_ns, max_i64(first_ns + 1, profile_calls(exam->within->capture)->span.end_ns)};
+    value_set_int(found->blanks, "lost", lost);
+    value_set_int(found->blanks, "launches", value_get_int(quality, all_field, 0));
+    value_set_text(found->blanks, "time", scope_seconds_text(exam->memory, first_ns));
+    quote(found, from, quality, lost_field, NULL);
+    quote(found, from, quality, all_field, NULL);
+    if (lost_pct >= LOST_UNUSABLE_PCT) {
+        exam->blocker = found;
+    } else {
+        value_push_text(exam->warnings, say(exam, "capture_incomplete.partly", found->blanks));
+    }
+}
+
+void examine_capture(diagnosis *exam)
+{
+    const source *from = consult(exam, "capture_quality");
+    const value *quality = value_at(from->summary, 0);
+    exam->launch_coverage_pct = value_get_real(quality, "launch_coverage_pct");
+    for (size_t i = 0; i < exam->given->warnings.count; i++) {
+        value_push_text(exam->warnings, exam->given->warnings.items[i]);
+    }
+    if (exam->within->gpu_count == 0) {
+        exam->blocker = finding_new(exam, "no_gpu_work", TOPIC_OVERVIEW);
+        exam->blocker->judged = VERDICT_UNKNOWN;
+        exam->blocker->weakness = "basis.no_data";
+        quote(exam->blocker, from, quality, "operations", NULL);
+        skip(exam, "gpu_work");
+        return;
+    }
+    examine_losses(exam, from, quality);
+    list_skipped_checks(exam, quality);
+}

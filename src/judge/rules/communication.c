@@ -1,0 +1,135 @@
+/* Exposed communication, divided into waiting for other ranks and the transfer itself. */
+#include "analysis/collectives.h"
+#include "judge/diagnosis.h"
+
+static double exposed_wait_ms(const diagnosis *exam, const run_collectives *collectives, size_t gpu)
+{
+    return ns_to_ms(min_i64(collectives->gpus[gpu].exposed_wait_ns, exam->budgets[gpu].exposed_comm_ns));
+}
+
+/* The longest wait, or the longest collective, of one GPU. */
+static interval longest_collective(const gpu_collectives *calls, bool waits_only, interval window)
+{
+    interval longest = {0};
+    for (size_t i = 0; i < calls->count; i++) {
+        const scoped_collective *item = &calls->items[i];
+        if (!waits_only || item->match) {
+            interval span =
+                interval_clip(waits_only ? collective_wait(item->call, item->match) : op_span(item->op), window);
+            longest = interval_length(span) > interval_length(longest) ? span : longest;
+        }
+    }
+    return interval_length(longest) > 0 ? longest : window;
+}
+
+/* Says what the straggler does with the time for which the others wait. */
+static void explain_straggler(diagnosis *exam, finding *found, size_t slow)
+{
+    const idle_account *accounts = scope_idle_accounts(exam->within);
+    double others = (double)(exam->within->gpu_count - 1);
+    double excess_ms[PART_COUNT] = {0};
+    double usual_ms[BLAME_COUNT] = {0};
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        for (budget_part part = 0; part < PART_COUNT; part++) {
+            excess_ms[part] += ns_to_ms(budget_part_ns(&exam->budgets[gpu], part)) * (gpu == slow ? 1 : -1 / others);
+        }
+        for (blame cause = 0; gpu != slow && cause < BLAME_COUNT; cause++) {
+            usual_ms[cause] += ns_to_ms(accounts[gpu].cause_ns[cause]) / others;
+        }
+    }
+    const source *from = consult(exam, "time_budget");
+    const char *cause_name = "compute";
+    const char *field = "compute_ms";
+    value_set_text(found->blanks, "place", "");
+    if (excess_ms[PART_IDLE] > fmax(excess_ms[PART_COMPUTE], excess_ms[PART_COPY])) {
+        blame cause = idle_cause_in_excess(&accounts[slow], usual_ms);
+        from = consult(exam, "idle_causes");
+        cause_name = blame_name(cause);
+        field = text_format(exam->memory, "%s_ms", cause_name);
+        value_set_text(found->blanks, "place", say_place(exam, from, slow, cause));
+    } else if (excess_ms[PART_COPY] > excess_ms[PART_COMPUTE]) {
+        cause_name = "copies";
+        field = "exposed_copy_ms";
+    } else {
+        found->advice_key = "straggler.advice.compute";
+    }
+    value_set_int(found->blanks, "slow", found->culprit->number);
+    value_set_text(found->blanks, "cause", say(exam, text_format(exam->memory, "cause.%s", cause_name), NULL));
+    found->detail = say(exam, "extra.straggler", found->blanks);
+    quote(found, from, source_summary(exam, from, slow), field, NULL);
+    quote(found, from, source_summary(exam, from, finding_worst_gpu(exam, found)), field, NULL);
+}
+
+/* The scope holds the straggler alone. Its idle time and copies have findings of their own. */
+static void examine_lone_straggler(diagnosis *exam, const run_collectives *collectives)
+{
+    finding *found = finding_add(exam, "straggler", TOPIC_IMBALANCE, PART_COMPUTE);
+    const gpu_budget *budget = &exam->budgets[0];
+    double others = (double)(profile_ops(exam->within->capture)->gpu_count - 1);
+    const source *from = consult(exam, "stragglers");
+    found->title_key = "straggler.itself";
+    found->advice_key = "straggler.advice.compute";
+    found->culprit = exam->within->gpus[0].device;
+    found->events = (int64_t)collectives->gpus[0].waits.times_last;
+    found->cost_ms[0] = ns_to_ms(collectives->gpus[0].exposed_wait_caused_ns) / others;
+    found->gain_ms[0] = fmin(ns_to_ms(budget->compute_ns),
+                             fmax(0, found->cost_ms[0] - ns_to_ms(budget->idle_ns + budget->exposed_copy_ns)));
+    quote_gpus(exam, found, from, "exposed_wait_caused_ms");
+}
+
+static void examine_waits(diagnosis *exam, const run_collectives *collectives)
+{
+    scope *within = exam->within;
+    bool has_straggler = collectives->straggler != NO_ID;
+    const scoped_gpu *slow = has_straggler ? scope_gpu(within, collectives->straggler) : NULL;
+    if (slow && within->gpu_count == 1) {
+        examine_lone_straggler(exam, collectives);
+        return;
+    }
+    const source *from = consult(exam, "stragglers");
+    finding *found =
+        finding_add(exam, has_straggler ? "straggler" : "uneven_arrival", TOPIC_IMBALANCE, PART_COMMUNICATION);
+    for (size_t gpu = 0; gpu < within->gpu_count; gpu++) {
+        finding_charge(found, gpu, &within->gpus[gpu] == slow ? 0 : exposed_wait_ms(exam, collectives, gpu));
+    }
+    const gpu_collectives *worst = &collectives->gpus[finding_worst_gpu(exam, found)];
+    found->events = (int64_t)worst->waits.matched;
+    found->window = longest_collective(worst, true, within->window);
+    quote_gpus(exam, found, from, "exposed_wait_ms");
+    if (has_straggler) {
+        found->culprit = &profile_ops(within->capture)->gpus[collectives->straggler];
+        found->keeps_its_time = true;
+        quote(found, from, value_at(from->summary, 0), "straggler_device", NULL);
+    }
+    if (slow) {
+        explain_straggler(exam, found, (size_t)(slow - within->gpus));
+        exam->counted[slow - within->gpus] = finding_worst_pct(exam, found) < PROBLEM_PCT;
+    }
+}
+
+void examine_communication(diagnosis *exam)
+{
+    const run_collectives *collectives = scope_collectives(exam->within);
+    if (collectives->count == 0) {
+        return;
+    }
+    if (collectives->matched > 0) {
+        examine_waits(exam, collectives);
+    }
+    finding *found = finding_add(exam, "exposed_communication", TOPIC_COMMUNICATION, PART_COMMUNICATION);
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        double transfer_ms = ns_to_ms(exam->budgets[gpu].exposed_comm_ns) - exposed_wait_ms(exam, collectives, gpu);
+        finding_charge(found, gpu, exam->counted[gpu] ? transfer_ms : 0);
+    }
+    const gpu_collectives *worst = &collectives->gpus[finding_worst_gpu(exam, found)];
+    found->events = (int64_t)worst->count;
+    found->window = longest_collective(worst, false, exam->within->window);
+    quote_gpus(exam, found, consult(exam, "time_budget"), "exposed_comm_ms");
+    if (collectives->matched > 0) {
+        found->title_key = "exposed_communication.transfer";
+        quote_gpus(exam, found, consult(exam, "stragglers"), "exposed_wait_ms");
+    } else {
+        found->advice_key = "exposed_communication.advice.alone";
+        found->weakness = "basis.one_rank";
+    }
+}

@@ -1,0 +1,81 @@
+/* A finding for each sort of exposed copy. */
+#include "judge/diagnosis.h"
+
+typedef struct {
+    const char *cause; /* As in copy_causes. */
+    const char *id;
+} copy_rule;
+
+static const copy_rule rules[] = {
+    {"link", "link_bound_copies"},  {"pageable", "pageable_copies"}, {"small", "small_copies"},
+    {"on_device", "device_copies"}, {"peer", "peer_copies"},         {"unified", "unified_migration"},
+};
+
+static void describe_transfers(diagnosis *exam, finding *found, const source *copies, const char *cause)
+{
+    const value *row = source_row(exam, copies, finding_worst_gpu(exam, found), "cause", cause);
+    double to_device_pct = value_get_real(row, "to_device_pct");
+    const char *mostly = to_device_pct >= 80 ? "copies.to_device" : "copies.to_host";
+    found->events = value_get_int(row, "count", 0);
+    value_set_text(found->blanks, "Copies", say(exam, fabs(to_device_pct - 50) >= 30 ? mostly : "copies.both", NULL));
+    value_set_int(found->blanks, "count", found->events);
+    value_set_real(found->blanks, "total_bytes", value_get_real(row, "total_bytes"));
+    value_set_real(found->blanks, "average_bytes", value_get_real(row, "total_bytes") / value_get_real(row, "count"));
+    value_set_real(found->blanks, "bandwidth_gbps", value_get_real(row, "bandwidth_gbps"));
+    finding_look_at(found, row);
+    quote(found, copies, row, "total_bytes", "cause");
+    quote(found, copies, row, text_equal(cause, "small") || text_equal(cause, "unified") ? "count" : "bandwidth_gbps",
+          "cause");
+}
+
+/* Time that the budget shows elsewhere, but that these copies cost: `field` of another skill. */
+static void add_hidden_cost(diagnosis *exam, finding *found, const source *from, const char *field, budget_part part)
+{
+    bool has_any = false;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        double cost_ms = exam->counted[gpu] ? source_number(exam, from, gpu, field) : 0;
+        finding_charge(found, gpu, cost_ms);
+        has_any |= cost_ms > 0;
+        /* A sliver of it does not make this a finding about that part. */
+        found->parts |= 100 * cost_ms >= MINOR_PCT * exam->window_ms ? 1U << part : 0;
+    }
+    if (has_any) {
+        quote_gpus(exam, found, from, field);
+    }
+}
+
+static void examine_sort(diagnosis *exam, const source *copies, const copy_rule *rule)
+{
+    bool occurs = false;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        occurs |= exam->counted[gpu] && source_row(exam, copies, gpu, "cause", rule->cause);
+    }
+    if (!occurs) {
+        return;
+    }
+    const char *field = text_format(exam->memory, "%s_ms", rule->cause);
+    finding *found = finding_add(exam, rule->id, TOPIC_MEMORY, PART_COPY);
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        finding_charge(found, gpu, exam->counted[gpu] ? source_number(exam, copies, gpu, field) : 0);
+    }
+    quote_gpus(exam, found, copies, field);
+    if (text_equal(rule->cause, "pageable")) {
+        add_hidden_cost(exam, found, consult(exam, "idle_causes"), "copy_staging_ms", PART_IDLE);
+    } else if (text_equal(rule->cause, "unified")) {
+        add_hidden_cost(exam, found, consult(exam, "unified_memory"), "in_kernels_ms", PART_COMPUTE);
+    }
+    size_t worst = finding_worst_gpu(exam, found);
+    if (text_equal(rule->cause, "link") && found->cost_ms[worst] > 3 * ns_to_ms(exam->budgets[worst].compute_ns)) {
+        found->advice_key = "link_bound_copies.advice.dominant";
+    }
+    describe_transfers(exam, found, copies, rule->cause);
+    quote_gpus(exam, found, consult(exam, "time_budget"), "exposed_copy_ms");
+}
+
+void examine_copies(diagnosis *exam)
+{
+    const source *copies = consult(exam, "copy_causes");
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        examine_sort(exam, copies, &rules[i]);
+    }
+}

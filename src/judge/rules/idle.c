@@ -1,0 +1,132 @@
+/* A finding for each cause of idle time. */
+#include "judge/diagnosis.h"
+
+/* Staging a pageable copy has no entry: it counts with those copies. */
+static const struct {
+    const char *id;
+    topic subject;
+    focus about;
+    bool keeps_its_time;
+} rules[BLAME_COUNT] = {
+    [BLAME_DATA_LOADING] = {"data_loading", TOPIC_HOST, FOCUS_DATA_LOADING, true},
+    [BLAME_HOST] = {"host_work", TOPIC_HOST},
+    [BLAME_SYNC] = {"sync_stalls", TOPIC_SYNC},
+    [BLAME_LAUNCH] = {"launch_bound", TOPIC_LAUNCH},
+    [BLAME_TURNAROUND] = {"kernel_turnaround", TOPIC_LAUNCH},
+    [BLAME_ALLOCATION] = {"allocation", TOPIC_HOST, FOCUS_ALLOCATION, true},
+    [BLAME_COMPILATION] = {"compilation", TOPIC_HOST, FOCUS_COMPILATION, true},
+    [BLAME_HOST_COMMUNICATION] = {"host_communication", TOPIC_COMMUNICATION},
+    [BLAME_OTHER_GPU] = {"gpus_take_turns", TOPIC_IMBALANCE},
+    [BLAME_DEPENDENCY] = {"launched_work_waits", TOPIC_IDLE},
+    [BLAME_PROFILER] = {"profiler_overhead", TOPIC_OVERVIEW, FOCUS_NONE, true},
+    [BLAME_NO_WORK] = {"out_of_work", TOPIC_IDLE},
+    [BLAME_UNKNOWN] = {"idle_unexplained", TOPIC_IDLE},
+};
+
+blame idle_cause_in_excess(const idle_account *account, const double *usual_ms)
+{
+    blame most = BLAME_HOST;
+    for (blame cause = 0; cause < BLAME_COUNT; cause++) {
+        if (ns_to_ms(account->cause_ns[cause]) - usual_ms[cause] > ns_to_ms(account->cause_ns[most]) - usual_ms[most]) {
+            most = cause;
+        }
+    }
+    return most;
+}
+
+/* If one GPU is much the busiest and hardly waits itself, the others wait for that one. */
+static void blame_busiest_gpu(diagnosis *exam, finding *found)
+{
+    size_t busiest = 0;
+    int64_t second_ns = INT64_MAX;
+    for (size_t gpu = 1; gpu < exam->within->gpu_count; gpu++) {
+        second_ns = min_i64(second_ns, max_i64(exam->budgets[gpu].idle_ns, exam->budgets[busiest].idle_ns));
+        busiest = exam->budgets[gpu].idle_ns < exam->budgets[busiest].idle_ns ? gpu : busiest;
+    }
+    double worst_ms = found->cost_ms[finding_worst_gpu(exam, found)];
+    if (exam->within->gpu_count > 1 && !finding_affects(exam, found, busiest) &&
+        2 * ns_to_ms(second_ns - exam->budgets[busiest].idle_ns) >= worst_ms) {
+        found->id = "uneven_gpus";
+        found->culprit = exam->within->gpus[busiest].device;
+    }
+}
+
+static bool is_os_call(const char *name)
+{
+    return name && !text_starts_with(name, "cu");
+}
+
+/* Fits the wording to the call and the range that are to blame. */
+static void tailor(diagnosis *exam, finding *found, const value *row, size_t gpu)
+{
+    const char *call = value_get_text(row, "call");
+    const idle_account *account = &scope_idle_accounts(exam->within)[gpu];
+    bool is_most = 2 * value_get_real(row, "blamed_ms") > found->cost_ms[gpu];
+    value_set_text(found->blanks, "call", call);
+    if (found->cause == BLAME_HOST && is_os_call(call) && is_most) {
+        found->advice_key = "host_work.advice.waiting";
+    } else if (found->cause == BLAME_HOST && !value_has(row, "range")) {
+        found->advice_key = "host_work.advice.unnamed";
+        found->weakness = "basis.unnamed";
+    } else if (found->cause == BLAME_SYNC && call && text_contains_folded(call, "memcpy")) {
+        found->advice_key = "sync_stalls.advice.copy";
+    } else if (found->cause == BLAME_COMPILATION && exam->within != exam->given) {
+        found->advice_key = "compilation.advice.steady";
+    } else if (found->cause == BLAME_LAUNCH && call && is_most) {
+        found->id = "slow_launch";
+        found->events = value_get_int(row, "gaps", 0);
+    } else if (found->cause == BLAME_LAUNCH && account->gap_count[BLAME_LAUNCH] >= ENOUGH_EVENTS) {
+        value_set_real(found->blanks, "gap_ms", found->cost_ms[gpu] / (double)found->events);
+        value_set_int(found->blanks, "count", found->events);
+        found->detail = say(exam, "launch_bound.detail", found->blanks);
+    } else if (found->cause == BLAME_OTHER_GPU) {
+        blame_busiest_gpu(exam, found);
+    } else if (found->cause == BLAME_UNKNOWN) {
+        found->weakness = "basis.unnamed";
+    }
+}
+
+static void examine_cause(diagnosis *exam, const source *idle, blame cause)
+{
+    const idle_account *accounts = scope_idle_accounts(exam->within);
+    bool occurs = false;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        occurs |= exam->counted[gpu] && accounts[gpu].cause_ns[cause] > 0;
+    }
+    if (!occurs) {
+        return;
+    }
+    finding *found = finding_add(exam, rules[cause].id, rules[cause].subject, PART_IDLE);
+    found->cause = cause;
+    found->about = rules[cause].about;
+    found->keeps_its_time = rules[cause].keeps_its_time;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        finding_charge(found, gpu, exam->counted[gpu] ? ns_to_ms(accounts[gpu].cause_ns[cause]) : 0);
+    }
+    size_t worst = finding_worst_gpu(exam, found);
+    const value *row = source_row(exam, idle, worst, "cause", blame_name(cause));
+    found->events = accounts[worst].gap_count[cause];
+    value_set_text(found->blanks, "place", say_place(exam, idle, worst, cause));
+    finding_look_at(found, row);
+    quote_gpus(exam, found, idle, text_format(exam->memory, "%s_ms", blame_name(cause)));
+    if (value_has(row, "range") || value_has(row, "call")) {
+        quote(found, idle, row, "blamed_ms", "cause,range,call");
+    }
+    tailor(exam, found, row, worst);
+    if (cause == BLAME_LAUNCH) {
+        quote(found, idle, source_summary(exam, idle, worst), "launch_gaps", NULL);
+    }
+}
+
+void examine_idle(diagnosis *exam)
+{
+    const source *idle = consult(exam, "idle_causes");
+    for (blame cause = 0; cause < BLAME_COUNT; cause++) {
+        /* Where records were lost, the GPU may have been busy. */
+        bool may_be_loss = exam->blocker && value_get_int(value_at(consult(exam, "capture_quality")->summary, 0),
+                                                          "lost_launches", 0) > 0;
+        if (rules[cause].id && !may_be_loss) {
+            examine_cause(exam, idle, cause);
+        }
+    }
+}
