@@ -79,6 +79,9 @@ value *scope_describe(const scope *within);
 /* The options as command-line words, quoted, each after a space: " --trim 39.964 46.123 --device 4". */
 const char *scope_options_text(arena *memory, const value *options);
 
+/* The first halves of the keys, such as GPU numbers, as a sorted array. */
+value *scope_sorted_numbers(arena *memory, const key_index *numbers);
+
 /* Seconds, or a number with a unit (250ms), exactly. Fails with FAULT_USAGE. */
 int64_t scope_parse_time(const char *text);
 const char *scope_seconds_text(arena *memory, int64_t time_ns);

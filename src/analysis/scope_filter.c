@@ -24,7 +24,7 @@ value *scope_sorted_numbers(arena *memory, const key_index *numbers)
     return sorted;
 }
 
-const char *scope_numbers_text(arena *memory, const value *numbers)
+static const char *scope_numbers_text(arena *memory, const value *numbers)
 {
     writer *text = writer_to_memory(memory);
     for (size_t i = 0; i < min_size(value_count(numbers), MOST_NUMBERS_LISTED); i++) {

@@ -28,8 +28,4 @@ scope_filter scope_filter_of(arena *memory, profile *capture, const value *optio
 /* The window that `--nvtx` names, given the scope before it. */
 interval scope_nvtx_window(scope *within, const char *selection);
 
-/* Sorted, without repeats: "0, 1, 4", cut short if there are many. */
-const char *scope_numbers_text(arena *memory, const value *numbers);
-value *scope_sorted_numbers(arena *memory, const key_index *numbers);
-
 #endif

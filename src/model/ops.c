@@ -53,6 +53,7 @@ static void collect_valid_rows(ops_builder *builder, op_kind kind)
     for (size_t row = 0; row < builder->first_row[kind + 1] - first; row++) {
         if (!times_are_valid(columns->start_ns[row], columns->end_ns[row])) {
             ops->rejected++;
+            ops->rejected_by_kind[kind]++;
             continue;
         }
         builder->order[ops->count++] = (keyed_row){columns->start_ns[row], (uint32_t)(first + row)};

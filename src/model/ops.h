@@ -103,6 +103,7 @@ typedef struct {
     const gpu_op *items; /* By start; ties keep the order of kind and file. */
     size_t count;
     size_t count_by_kind[OP_KIND_COUNT];
+    size_t rejected_by_kind[OP_KIND_COUNT];
     size_t rejected;        /* Rows that end before they start, have both times zero, or lack a time. */
     interval span;          /* From the first start to the last end. */
     const gpu_device *gpus; /* By number. */

@@ -1,0 +1,36 @@
+# A thin front for CMake. Each target installs the Debian or Ubuntu packages it lacks, and says so.
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+# Debian's own Python is the one that sees Debian's pytest.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+CMAKE_OPTIONS ?=
+PYTEST_OPTIONS ?=
+
+.PHONY: all demo test lint bench clean
+
+all:
+	@scripts/packages build
+	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_OPTIONS)
+	@cmake --build $(BUILD) --parallel $(JOBS) --target nsift
+
+demo: all
+	@$(BUILD)/nsift demo
+
+test:
+	@scripts/packages build test
+	@$(MAKE) --no-print-directory all
+	@cmake --build $(BUILD) --parallel $(JOBS) --target test-programs
+	NSIFT_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) $(PYTEST_OPTIONS)
+
+lint:
+	@scripts/packages build test lint
+	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_OPTIONS)
+	NSIFT_BUILD=$(BUILD) scripts/lint
+
+bench: all
+	NSIFT_BUILD=$(BUILD) $(PYTHON) bench/run.py $(BENCH_OPTIONS)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard cmake/*.mk)

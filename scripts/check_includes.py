@@ -1,0 +1,49 @@
+"""Checks that includes point only down the layers of docs/architecture.md, and that platform code stays in os/."""
+
+import pathlib
+import re
+import sys
+
+SOURCE = pathlib.Path(__file__).resolve().parent.parent / "src"
+LAYERS = [
+    ["base", "os"],
+    ["model"],
+    ["import"],
+    ["simulate"],
+    ["collect"],
+    ["analysis"],
+    ["judge"],
+    ["render", "export"],
+    ["command"],
+    ["mcp", "web", "tui"],
+    ["cli"],
+]
+HEIGHT = {folder: height for height, folders in enumerate(LAYERS) for folder in folders}
+PLATFORM = re.compile(
+    r"#\s*(if.*\b(_WIN32|__linux__|__APPLE__)\b|include <(uv|unistd|windows|pthread|dlfcn|sys/\w+)\.h>)"
+)
+
+
+def faults_in(path: pathlib.Path) -> list[str]:
+    folder = path.relative_to(SOURCE).parts[0]
+    if folder not in HEIGHT:
+        return [f"{path}: src/{folder}/ is not in the list of layers"]
+    faults = []
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+        included = re.match(r'#include "(\w+)/', line)
+        if included and HEIGHT.get(included[1], 0) > HEIGHT[folder]:
+            faults.append(f"{path}:{number}: {folder}/ must not include {included[1]}/")
+        if folder != "os" and PLATFORM.match(line):
+            faults.append(f"{path}:{number}: platform code belongs in os/")
+    return faults
+
+
+def main() -> int:
+    faults = [fault for path in sorted(SOURCE.rglob("*.[ch]")) for fault in faults_in(path)]
+    for fault in faults:
+        print(fault)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
