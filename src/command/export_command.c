@@ -22,10 +22,8 @@ static const export_type *choose_type(arena *memory, const char *name, const cha
     if (!name) {
         fail(FAULT_USAGE, "say what to export with -t: %s", choices);
     }
-    fail(FAULT_USAGE, "there is no export type '%s'%s The types are %s", name,
-         *text_suggestion(memory, name, names.items, names.count)
-             ? text_suggestion(memory, name, names.items, names.count)
-             : ".",
+    const char *suggestion = text_suggestion(memory, name, names.items, names.count);
+    fail(FAULT_USAGE, "there is no export type '%s'%s The types are %s", name, suggestion[0] ? suggestion : ".",
          choices);
 }
 

@@ -127,7 +127,14 @@ static const char *time_condition(arena *memory, const struct sql_filter *filter
         reaches = text_format(memory, "%s OR (\"end\" IS NULL AND eventType NOT IN (%d, %d))", reaches, NVTX_MARK,
                               NVTX_EXTENDED_MARK);
     }
-    return text_format(memory, "%s < %" PRId64 " AND (%s >= %" PRId64 "%s)", start, filter->within->window.end_ns,
+    const char *begins = start;
+    const stored_session *session = &profile_stored(filter->within->capture, NEED_TARGET)->session;
+    if (id == NVIDIA_NVTX_EVENTS && session->rows.count > 0 && session->clock_start_ns[0] > session->duration_ns[0]) {
+        /* Some versions store an unclosed range with absolute clock values. */
+        begins = text_format(memory, "start - (start >= %" PRId64 ") * %" PRId64, session->clock_start_ns[0],
+                             session->clock_start_ns[0]);
+    }
+    return text_format(memory, "%s < %" PRId64 " AND (%s >= %" PRId64 "%s)", begins, filter->within->window.end_ns,
                        start, from_ns, reaches);
 }
 

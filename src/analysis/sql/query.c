@@ -26,7 +26,9 @@ typedef struct {
     scope *within; /* Made on first need. */
     value *warnings;
     int64_t deadline_ns;
+    int64_t memory_limit_bytes; /* For all of SQLite, as it keeps no count per connection. */
     bool timed_out;
+    bool too_large;
     bool refused;
 } query_job;
 
@@ -58,7 +60,8 @@ static int should_stop(void *context)
 {
     query_job *job = context;
     job->timed_out = job->deadline_ns != 0 && os_monotonic_ns() > job->deadline_ns;
-    return job->timed_out || task_is_cancelled();
+    job->too_large = sqlite3_memory_used() > job->memory_limit_bytes;
+    return job->timed_out || job->too_large || task_is_cancelled();
 }
 
 _Noreturn static void refuse(void)
@@ -112,6 +115,9 @@ _Noreturn static void fail_query(const query_job *job)
     if (job->timed_out) {
         fail(FAULT_INPUT, "the query ran past its time limit of %g s; narrow it, or raise --timeout (0 for no limit)",
              job->query->timeout_s);
+    }
+    if (job->too_large) {
+        fail(FAULT_INPUT, "the query needs over 4 GB to sort or group its rows; narrow it");
     }
     if (job->refused || code == SQLITE_READONLY) {
         refuse();
@@ -289,6 +295,7 @@ static void collect_rows(query_job *job, sqlite3_stmt *statement, value *result)
     if (job->query->timeout_s > 0) {
         job->deadline_ns = os_monotonic_ns() + (int64_t)(job->query->timeout_s * 1e9);
     }
+    job->memory_limit_bytes = sqlite3_memory_used() + (int64_t)2 * LARGEST_RESULT_BYTES;
     sqlite3_limit(job->store->db->handle, SQLITE_LIMIT_LENGTH, LONGEST_VALUE_BYTES);
     sqlite3_progress_handler(job->store->db->handle, STEPS_BETWEEN_CHECKS, should_stop, job);
     int outcome = sqlite3_step(statement);

@@ -28,30 +28,30 @@ typedef struct {
     uint64_t end;
 } extent;
 
-_Noreturn static void fail_at(const os_file *file, uint64_t offset, const char *part, const char *problem)
+_Noreturn static void fail_at(const report_file *file, uint64_t offset, const char *part, const char *problem)
 {
-    fail(FAULT_INPUT, "%s is damaged at byte %" PRIu64 ": %s %s", os_file_path(file), offset, part, problem);
+    fail(FAULT_INPUT, "%s is damaged at byte %" PRIu64 ": %s %s", file->path, offset, part, problem);
 }
 
-static const char *origin_of(arena *memory, const os_file *file, const char *part, uint64_t offset)
+static const char *origin_of(arena *memory, const report_file *file, const char *part, uint64_t offset)
 {
-    return text_format(memory, "%s: %s at byte %" PRIu64, os_file_path(file), part, offset);
+    return text_format(memory, "%s: %s at byte %" PRIu64, file->path, part, offset);
 }
 
-static cursor read_extent(arena *memory, const os_file *file, extent where, const char *part)
+static cursor read_extent(arena *memory, const report_file *file, extent where, const char *part)
 {
     if (where.end - where.next > LARGEST_PART_BYTES) {
         fail_at(file, where.next, part, "is larger than any that Nsight Systems writes");
     }
     size_t size = (size_t)(where.end - where.next);
     void *data = arena_alloc(memory, size + 1, 1);
-    os_file_read_at(file, where.next, data, size);
+    os_file_read_at(file->content, where.next, data, size);
     return cursor_over(data, size, origin_of(memory, file, part, where.next));
 }
 
-static cursor read_contents(arena *memory, const os_file *file)
+static cursor read_contents(arena *memory, const report_file *file)
 {
-    uint64_t size = os_file_size(file);
+    uint64_t size = os_file_size(file->content);
     extent last = {size - min_size((size_t)size, LONGEST_PADDING + TRAILER_SIZE), size};
     cursor tail = read_extent(memory, file, last, "the end mark");
     while (tail.end > tail.next && tail.end[-1] != 0 && strchr(" \t\r\n", tail.end[-1])) {
@@ -61,7 +61,7 @@ static cursor read_contents(arena *memory, const os_file *file)
         fail(FAULT_INPUT,
              "%s is truncated: it breaks off at byte %" PRIu64 ", without the end mark of a report. Copy it again, and "
              "check that nsys had finished writing it",
-             os_file_path(file), size);
+             file->path, size);
     }
     uint64_t trailer = last.next + cursor_left(&tail) - TRAILER_SIZE;
     tail.next = tail.end - TRAILER_SIZE;
@@ -73,7 +73,7 @@ static cursor read_contents(arena *memory, const os_file *file)
 }
 
 /* Empty if there is no such section. */
-static extent find_section(const os_file *file, cursor contents, const char *name)
+static extent find_section(const report_file *file, cursor contents, const char *name)
 {
     wire_field entry;
     wire_field field;
@@ -81,7 +81,7 @@ static extent find_section(const os_file *file, cursor contents, const char *nam
         if (entry.number == 1 && wire_find(entry.bytes, 1, &field) && bytes_equal_text(field.bytes, name)) {
             uint64_t offset = message_integer(entry.bytes, 2);
             uint64_t size = message_integer(entry.bytes, 3);
-            if (offset > os_file_size(file) || size > os_file_size(file) - offset) {
+            if (offset > os_file_size(file->content) || size > os_file_size(file->content) - offset) {
                 cursor_fail(&contents, "a section lies outside the file");
             }
             return (extent){offset, offset + size};
@@ -91,13 +91,13 @@ static extent find_section(const os_file *file, cursor contents, const char *nam
 }
 
 /* Reads `count` varints from the start of a frame. */
-static void read_prefix(const os_file *file, extent *stream, const char *part, uint64_t *numbers, size_t count)
+static void read_prefix(const report_file *file, extent *stream, const char *part, uint64_t *numbers, size_t count)
 {
     uint8_t bytes[LONGEST_FRAME_PREFIX];
     size_t size = (size_t)min_i64((int64_t)(stream->end - stream->next), sizeof bytes);
-    os_file_read_at(file, stream->next, bytes, size);
+    os_file_read_at(file->content, stream->next, bytes, size);
     char origin[512];
-    snprintf(origin, sizeof origin, "%s: %s at byte %" PRIu64, os_file_path(file), part, stream->next);
+    snprintf(origin, sizeof origin, "%s: %s at byte %" PRIu64, file->path, part, stream->next);
     cursor prefix = cursor_over(bytes, size, origin);
     for (size_t i = 0; i < count; i++) {
         numbers[i] = wire_varint(&prefix);
@@ -108,7 +108,7 @@ static void read_prefix(const os_file *file, extent *stream, const char *part, u
     stream->next += size - cursor_left(&prefix);
 }
 
-static cursor take_plain(arena *memory, const os_file *file, extent *stream, const char *part)
+static cursor take_plain(arena *memory, const report_file *file, extent *stream, const char *part)
 {
     uint64_t size = 0;
     read_prefix(file, stream, part, &size, 1);
@@ -116,7 +116,7 @@ static cursor take_plain(arena *memory, const os_file *file, extent *stream, con
     return read_extent(memory, file, (extent){stream->next - size, stream->next}, part);
 }
 
-static report_block take_block(const os_file *file, extent *stream, const char *part)
+static report_block take_block(const report_file *file, extent *stream, const char *part)
 {
     uint64_t sizes[2];
     uint64_t start = stream->next;
@@ -130,9 +130,10 @@ static report_block take_block(const os_file *file, extent *stream, const char *
 }
 
 /* A block expands to a plain frame. `packed` and `expanded` have the block's two sizes. */
-static cursor expand(const os_file *file, report_block block, uint8_t *packed, uint8_t *expanded, const char *origin)
+static cursor expand(const report_file *file, report_block block, uint8_t *packed, uint8_t *expanded,
+                     const char *origin)
 {
-    os_file_read_at(file, block.offset, packed, block.packed_size);
+    os_file_read_at(file->content, block.offset, packed, block.packed_size);
     cursor frame = cursor_over(expanded, block.expanded_size, origin);
     int size =
         LZ4_decompress_safe((const char *)packed, (char *)expanded, (int)block.packed_size, (int)block.expanded_size);
@@ -145,7 +146,7 @@ static cursor expand(const os_file *file, report_block block, uint8_t *packed, u
     return frame;
 }
 
-static cursor take_packed(arena *memory, const os_file *file, extent *stream, const char *part)
+static cursor take_packed(arena *memory, const report_file *file, extent *stream, const char *part)
 {
     report_block block = take_block(file, stream, part);
     uint8_t *packed = arena_alloc(memory, block.packed_size, 1);
@@ -155,18 +156,18 @@ static cursor take_packed(arena *memory, const os_file *file, extent *stream, co
     return message;
 }
 
-static void check_codec(arena *memory, const os_file *file, cursor message, uint32_t number)
+static void check_codec(arena *memory, const report_file *file, cursor message, uint32_t number)
 {
     wire_field codec;
     if (wire_find(message, number, &codec) && !bytes_equal_text(codec.bytes, "lz4")) {
         const char *name = text_copy_n(memory, (const char *)codec.bytes.next, min_size(cursor_left(&codec.bytes), 32));
         fail(FAULT_INPUT, "%s is compressed with '%s', and nsift reads only lz4. Export it: nsys export -t sqlite FILE",
-             os_file_path(file), text_printable(memory, name));
+             file->path, text_printable(memory, name));
     }
 }
 
 /* The rest of the stream from an offset that the file gives. */
-static extent seek(const os_file *file, extent whole, uint64_t offset, const char *part)
+static extent seek(const report_file *file, extent whole, uint64_t offset, const char *part)
 {
     if (offset > whole.end - whole.next) {
         fail_at(file, whole.end, part, "is said to start after this, the end of the event stream");
@@ -176,7 +177,7 @@ static extent seek(const os_file *file, extent whole, uint64_t offset, const cha
 
 static void read_stream(arena *memory, report_container *container, extent whole, cursor offsets)
 {
-    const os_file *file = container->file;
+    const report_file *file = container->file;
     extent after = seek(file, whole, message_integer(offsets, 2), "the string table");
     extent events = {whole.next, after.next};
     container->description = take_plain(memory, file, &events, "the capture description");
@@ -197,12 +198,12 @@ static void read_stream(arena *memory, report_container *container, extent whole
     }
 }
 
-report_container *report_container_open(arena *memory, const os_file *file)
+report_container *report_container_open(arena *memory, const report_file *file)
 {
     report_container *container = NEW(memory, report_container);
     container->file = file;
-    container->thread_names = cursor_over(NULL, 0, os_file_path(file));
-    container->schemas = cursor_over(NULL, 0, os_file_path(file));
+    container->thread_names = cursor_over(NULL, 0, file->path);
+    container->schemas = cursor_over(NULL, 0, file->path);
 
     cursor contents = read_contents(memory, file);
     extent stream = find_section(file, contents, "Raw Sampling Data");
@@ -239,6 +240,6 @@ cursor report_read_batch(const report_container *container, size_t index, block_
         buffer->data = arena_alloc(buffer->memory, buffer->capacity, 1);
     }
     snprintf(buffer->origin, sizeof buffer->origin, "%s: event batch %zu of %zu at byte %" PRIu64,
-             os_file_path(container->file), index + 1, container->batches.count, block.offset);
+             container->file->path, index + 1, container->batches.count, block.offset);
     return expand(container->file, block, buffer->data, buffer->data + block.packed_size, buffer->origin);
 }

@@ -6,6 +6,11 @@
 #include "base/cursor.h"
 #include "os/file.h"
 
+typedef struct {
+    const os_file *content; /* A temporary file, if the user's was compressed. */
+    const char *path;       /* The user's. */
+} report_file;
+
 /* One LZ4 block. */
 typedef struct {
     uint64_t offset; /* In the file. */
@@ -15,7 +20,7 @@ typedef struct {
 
 /* The small parts are held in memory, each as one message; an absent part is empty. */
 typedef struct {
-    const os_file *file;
+    const report_file *file;
     const char *version; /* Of the profiler that wrote it, or NULL. */
     cursor description;
     cursor header;
@@ -27,7 +32,7 @@ typedef struct {
     VECTOR(report_block) batches;
 } report_container;
 
-report_container *report_container_open(arena *memory, const os_file *file);
+report_container *report_container_open(arena *memory, const report_file *file);
 
 /* Room to expand blocks in, reused from one to the next. Start with `{.memory = scratch}`. */
 typedef struct {

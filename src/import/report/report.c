@@ -10,6 +10,7 @@
 
 typedef struct {
     arena *memory;
+    report_file file;
     const report_survey *survey;
     text_list undecoded_tables;
     source *exported; /* Opened on first need. */
@@ -100,7 +101,7 @@ static void read_part(void *context, size_t part, unsigned worker)
     for (size_t table = 0; table < NVIDIA_TABLE_COUNT; table++) {
         for (const row_target *target = decoder.sink.targets[table]; target; target = target->next) {
             if (decoder.sink.rows[table] != rows[table]) {
-                fail(FAULT_INPUT, "%s changed while it was being read", os_file_path(job->survey->container->file));
+                fail(FAULT_INPUT, "%s changed while it was being read", job->survey->container->file->path);
             }
             chunk_end(target->chunk);
         }
@@ -204,10 +205,11 @@ source *report_open(arena *owner, os_file *file, const char *path)
 {
     report_state *state = NEW(owner, report_state);
     state->memory = owner;
-    state->survey = report_survey_make(owner, report_container_open(owner, file));
+    state->file = (report_file){file, text_copy(owner, path)};
+    state->survey = report_survey_make(owner, report_container_open(owner, &state->file));
     state->undecoded_tables = undecoded_tables(owner, state->survey);
     source *self = NEW(owner, source);
-    self->path = text_copy(owner, path);
+    self->path = state->file.path;
     self->state = state;
     self->read = report_read;
     self->list = report_list;
@@ -230,7 +232,7 @@ source *report_exported(source *tables, const char *need)
 {
     report_state *state = tables->state;
     if (!state->exported) {
-        const char *file = os_file_path(state->survey->container->file);
+        const char *file = os_file_path(state->file.content);
         state->exported =
             import_open_source(state->memory, exporter_cached_export(state->memory, tables->path, file, need));
     }
