@@ -45,8 +45,8 @@ static void refuse_options_after(const value *args, const char *last_allowed, co
 {
     for (const param *option = param_find(DEMO_PARAMS, last_allowed) + 1; option->name; option++) {
         if (is_given(args, option)) {
-            fail(FAULT_USAGE, "--%s cannot be used with %s", text_equal(option->name, "per_rank") ? "per-rank" : option->name,
-                 because);
+            fail(FAULT_USAGE, "--%s cannot be used with %s",
+                 text_equal(option->name, "per_rank") ? "per-rank" : option->name, because);
         }
     }
 }

@@ -16,7 +16,8 @@ static const char STEP_START[] =
 
 static const char LAYER_REST[] =
     "    range -100.1 -99 layers.{j}\n"
-    "    kernel 0 10.8 sm90_xmma_gemm_bf16bf16_bf16f32_f32_nt_n_tilesize128x256x64_cublas stream=13 launch=-99.9:-99.89\n"
+    "    kernel 0 10.8 sm90_xmma_gemm_bf16bf16_bf16f32_f32_nt_n_tilesize128x256x64_cublas stream=13 "
+    "launch=-99.9:-99.89\n"
     "    kernel 13.473 22.473 nvjet_tst_256x128_64x4_1x2_h_bz_coopA_NNT launch=-99.8:-99.79\n"
     "    kernel 19.995 30.795 sm90_xmma_gemm_bf16bf16_bf16f32_f32_nt_n_tilesize128x128x64_cublas stream=13"
     " launch=-99.7:-99.69\n"

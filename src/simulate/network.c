@@ -17,12 +17,15 @@ typedef struct {
 #define FP32_GEMM(layout, tile)                                                                                        \
     "sm80_xmma_gemm_f32f32_f32f32_f32_" layout "_n_tilesize" tile                                                      \
     "x8_stage3_warpsize2x2x1_ffma_aligna4_alignc4_execute_kernel__5x_cublas"
+// clang-format off
 #define GEMM(layout, tile, duration_ms) {BF16_GEMM(layout, tile), duration_ms, 1056, FP32_GEMM(layout, tile)}
+// clang-format on
 #define ELEMENTWISE(functor)                                                                                           \
     "void at::native::vectorized_elementwise_kernel<(int)4, at::native::" functor                                      \
     ", std::array<char *, (unsigned long)3>>(int, T2, T3)"
 #define FLASH(kernel)                                                                                                  \
-    "void pytorch_flash::" kernel "<Flash_kernel_traits<(int)128, (int)128, (int)64, cutlass::bfloat16_t>, (bool)1>(T2)"
+    "void pytorch_flash::" kernel "<Flash_kernel_traits<(int)128, (int)128, (int)64, cutlass::bfloat16_t>, "           \
+    "(bool)1>(T2)"
 
 static const kernel_shape LAYER_FORWARD[] = {
     {"void at::native::<unnamed>::vectorized_layer_norm_kernel<c10::BFloat16, float>(int, T2, const T1 *)", 0.06, 8192},
@@ -64,7 +67,8 @@ static const kernel_shape OPTIMIZER[] = {
     {0},
 };
 
-static const char HOT_KERNEL[] = "void at::native::<unnamed>::indexing_backward_kernel<c10::BFloat16, (int)4>(const T1 *)";
+static const char HOT_KERNEL[] =
+    "void at::native::<unnamed>::indexing_backward_kernel<c10::BFloat16, (int)4>(const T1 *)";
 static const char TINY_KERNEL[] = ELEMENTWISE("MulFunctor<float>");
 
 enum {
@@ -81,7 +85,8 @@ static kernel_list plan_kernels(arena *memory, const kernel_shape *shapes, const
     kernel_list list = {0};
     for (const kernel_shape *shape = shapes; shape->name; shape++) {
         if (options->kind == RUN_FP32_GEMM && shape->fp32_name) {
-            add_kernel(memory, &list, shape->fp32_name, shape->blocks, shape->duration_ms * (1 + 4 * options->severity));
+            add_kernel(memory, &list, shape->fp32_name, shape->blocks,
+                       shape->duration_ms * (1 + 4 * options->severity));
         } else if (options->kind == RUN_SMALL_GRIDS) {
             int blocks = (int)fmax(1, fmin(64, 8 / options->severity));
             add_kernel(memory, &list, shape->name, blocks, shape->duration_ms * (1 + options->severity));

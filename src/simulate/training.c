@@ -183,7 +183,8 @@ static void run_forward(const training *run, sim_rank *rank)
     rank_pop(rank);
 }
 
-static void communicate(const training *run, sim_stream stream, const char *label, const char *words, double transfer_ms)
+static void communicate(const training *run, sim_stream stream, const char *label, const char *words,
+                        double transfer_ms)
 {
     if (run->options->gpus == 1) {
         return;
@@ -251,7 +252,8 @@ static void keep_pace(const training *run, sim_rank *rank)
         read_back_value(run, rank);
     } else if (run->kind != RUN_FULL_QUEUE) {
         if (run->step > 0) {
-            const char *wait = run->step % 2 ? "cudaEventSynchronize_v3020 event=2" : "cudaEventSynchronize_v3020 event=3";
+            const char *wait =
+                run->step % 2 ? "cudaEventSynchronize_v3020 event=2" : "cudaEventSynchronize_v3020 event=3";
             rank_block(rank, "sync", wait, run->last_step_done_ns[rank->number]);
         }
         rank_call(rank, "record", run->step % 2 ? "event=3" : "event=2", 0.002);
@@ -269,7 +271,8 @@ static void end_step(const training *run, sim_rank *rank)
     if (run->kind == RUN_HOST_WORK) {
         compute_metrics(run, rank);
     } else if (run->kind == RUN_PROFILER_OVERHEAD) {
-        rank_call(rank, "overhead", "\"CUDA profiling data flush overhead\"", run->network.step_ms * (1 + run->severity));
+        rank_call(rank, "overhead", "\"CUDA profiling data flush overhead\"",
+                  run->network.step_ms * (1 + run->severity));
     }
     rank_pop(rank);
 }
