@@ -461,7 +461,7 @@ def test_38_missing_data_is_not_idle_time(profile):
     assert run.budgets() == [(40, 0, 0, 0)]
     info = run.info()
     assert pick([info["quality"]], "capture_launches", "capture_lost_launches") == [(1000, 600)]
-    assert "Not all CUDA events" in str(info["profiler_messages"])
+    assert "CUDA events may be missing" in str(info["profiler_messages"])
     assert "incomplete" in " ".join(info["warnings"])
 
 
