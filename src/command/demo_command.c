@@ -170,11 +170,7 @@ static value *list_faults(arena *memory)
 
 static const command *diagnose_entry(void)
 {
-    const command *diagnose = command_for_tool("diagnose_profile");
-    if (!diagnose) {
-        fail(FAULT_USAGE, "this build has no diagnose command: write the profile with -o FILE");
-    }
-    return diagnose;
+    return command_for_tool("diagnose_profile");
 }
 
 static value *run_demo(request *call)

@@ -70,11 +70,13 @@ static void set_graph_node(builder *state, export_row *row)
 /* "void at::native::fill<float>(int)" gives "fill". */
 static const char *short_name_of(arena *memory, const char *name)
 {
-    static const char anonymous[] = "(anonymous namespace)";
+    static const char *const anonymous[] = {"(anonymous namespace)", "<unnamed>"};
     const char *start = name + (text_starts_with(name, "void ") ? strlen("void ") : 0);
     const char *end = start;
     for (;;) {
-        end += text_starts_with(end, anonymous) ? strlen(anonymous) : 0;
+        for (size_t i = 0; i < COUNT_OF(anonymous); i++) {
+            end += text_starts_with(end, anonymous[i]) ? strlen(anonymous[i]) : 0;
+        }
         end += strcspn(end, "<(:");
         if (!text_starts_with(end, "::")) {
             break;
@@ -82,7 +84,7 @@ static const char *short_name_of(arena *memory, const char *name)
         end += 2;
         start = end;
     }
-    return *end == '<' || *end == '(' || start != name ? text_copy_n(memory, start, (size_t)(end - start)) : name;
+    return end > start && *end != ':' ? text_copy_n(memory, start, (size_t)(end - start)) : name;
 }
 
 /* "8", "8,4" or "8,4,2". */

@@ -42,6 +42,11 @@ def test_a_kernel_and_its_launch(build_profile):
     assert rows(path, joined) == [(0, 1_000_000, PID_100 + 101, "cudaLaunchKernel_v7000")]
 
 
+@pytest.mark.parametrize("name", ["k", "void a::<unnamed>::k<b::c>(int)", "(anonymous namespace)::k(int)", "a::k"])
+def test_short_names(build_profile, name):
+    assert rows(build_profile(f'kernel 0 1 "{name}"'), f"SELECT {text('shortName')} FROM $KERNEL") == [("k",)]
+
+
 def test_defaults_stick_and_options_do_not(build_profile):
     path = build_profile("set pid=2 device=1 stream=9\nkernel 0 1 stream=3\nkernel 1 2\nset shift=10\nkernel 0 1 pid=5")
     query = "SELECT start / 1000000, globalPid >> 24 & 0xffffff, deviceId, contextId, streamId FROM $KERNEL"

@@ -2,6 +2,8 @@
 
 import contextlib
 import itertools
+import os
+import shlex
 import sqlite3
 import statistics
 
@@ -269,3 +271,13 @@ def test_false_bubbles(simulate):
 def test_options_that_would_be_ignored_are_refused(nsift, tmp_path, words, complaint):
     assert complaint in nsift("demo", *words.split(), "-o", tmp_path / "p.sqlite", code=2, input="").stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_demo_says_it_is_simulated_and_its_commands_keep_working(nsift, tmp_path):
+    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path), "LOCALAPPDATA": str(tmp_path)}
+    assert "simulated" in nsift("demo", env=environment).stdout.splitlines()[0]
+    finding = nsift.json("demo", "--seed", 2, env=environment)["primary"]
+    assert finding["topic"] == "host"
+    nsift("demo", "--seed", 3, env=environment)
+    evidence = finding["evidence"][0]
+    assert str(evidence["value"]) in nsift(*shlex.split(evidence["verify"])[1:]).stdout
