@@ -15,6 +15,34 @@ edge_list op_edges(arena *memory, op_list ops, interval window)
     return edges;
 }
 
+const keyed_row *rows_by_time(arena *memory, const int64_t *time_ns, size_t count)
+{
+    keyed_row *order = NEW_ARRAY(memory, keyed_row, count);
+    for (size_t row = 0; row < count; row++) {
+        order[row] = (keyed_row){time_ns[row], (uint32_t)row};
+    }
+    sort_keyed_rows(memory, order, count);
+    return order;
+}
+
+const int64_t *stream_busy_times(arena *memory, const scope *within)
+{
+    size_t stream_count = profile_ops(within->capture)->stream_count;
+    int64_t *busy_ns = NEW_ARRAY(memory, int64_t, stream_count);
+    int64_t *busy_until_ns = NEW_ARRAY(memory, int64_t, stream_count);
+    for (size_t stream = 0; stream < stream_count; stream++) {
+        busy_until_ns[stream] = within->window.start_ns;
+    }
+    for (size_t i = 0; i < within->ops.count; i++) {
+        const gpu_op *op = within->ops.items[i];
+        int64_t *until_ns = &busy_until_ns[op->stream];
+        busy_ns[op->stream] +=
+            interval_length(interval_clip(op_span(op), (interval){*until_ns, within->window.end_ns}));
+        *until_ns = max_i64(*until_ns, op->end_ns);
+    }
+    return busy_ns;
+}
+
 op_list kernels_named(skill_run *run, op_list ops, const char *part)
 {
     const gpu_op **kept = NEW_ARRAY(run->scratch, const gpu_op *, ops.count);

@@ -19,6 +19,12 @@ typedef struct {
 
 edge_list op_edges(arena *memory, op_list ops, interval window);
 
+/* The rows of a stored table in time order; those without a time come first. */
+const keyed_row *rows_by_time(arena *memory, const int64_t *time_ns, size_t count);
+
+/* By stream of the profile: the time in the window with one of the scope's operations running on it. */
+const int64_t *stream_busy_times(arena *memory, const scope *within);
+
 /* The kernels whose full name contains `part`, in any letter case; all kernels if it is NULL. */
 op_list kernels_named(skill_run *run, op_list ops, const char *part);
 

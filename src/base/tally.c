@@ -31,12 +31,17 @@ void *tallies_get(tally_table *table, uint64_t first, uint64_t second)
     return group;
 }
 
-void *tallies_add(tally_table *table, uint64_t first, uint64_t second, int64_t amount)
+void tally_count(tally *group, int64_t amount)
 {
-    tally *group = tallies_get(table, first, second);
     group->max = group->count == 0 ? amount : max_i64(group->max, amount);
     group->total = add_saturating(group->total, amount);
     group->count++;
+}
+
+void *tallies_add(tally_table *table, uint64_t first, uint64_t second, int64_t amount)
+{
+    tally *group = tallies_get(table, first, second);
+    tally_count(group, amount);
     return group;
 }
 

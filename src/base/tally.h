@@ -36,6 +36,9 @@ void *tallies_at(const tally_table *table, size_t index);
 /* Sorts by falling total; ties keep the order of first appearance. Only tallies_at works afterwards. */
 void tallies_rank(tally_table *table);
 
+/* Counts one member in a group that needs no table. */
+void tally_count(tally *group, int64_t amount);
+
 /* total / count / divisor, or NaN for an empty group. */
 double tally_mean(const tally *group, double divisor);
 

@@ -1,0 +1,93 @@
+/* Each GPU's idle share, and the time it is parked in send and receive kernels. */
+#include "analysis/budget.h"
+#include "analysis/op_tools.h"
+
+typedef struct {
+    const scoped_gpu *gpu;
+    interval span;
+    int64_t parked_ns;
+} bubble;
+
+typedef VECTOR(bubble) bubble_list;
+
+static void summarise(skill_run *run, const scoped_gpu *gpu, const gpu_budget *budget, bubble_list *bubbles)
+{
+    interval window = run->within->window;
+    interval_set working = {0};
+    for (size_t i = 0; i < gpu->ops.count; i++) {
+        const gpu_op *op = gpu->ops.items[i];
+        if (!op_is_communication(op) || op->collective != COLLECTIVE_SEND_RECEIVE) {
+            union_add_op(run->scratch, &working, op, window);
+        }
+    }
+    interval_set gaps = intervals_gaps(run->scratch, working, window);
+    coverage busy = coverage_of(run->scratch, budget->busy);
+    for (size_t i = 0; i < gaps.count; i++) {
+        VECTOR_PUSH(run->scratch, *bubbles, (bubble){gpu, gaps.items[i], coverage_within(&busy, gaps.items[i])});
+    }
+    int64_t stalled_ns = intervals_length(gaps);
+    value *summary = skill_add_summary(run, gpu);
+    value_set_id(summary, "deviceId", gpu->device->number);
+    value_set_ms(summary, "total_span_ms", budget->window_ns);
+    value_set_ms(summary, "active_ms", budget->window_ns - budget->idle_ns);
+    value_set_ms(summary, "bubble_ms", budget->idle_ns);
+    value_set_real(summary, "bubble_pct", percent_of(budget->idle_ns, budget->window_ns));
+    value_set_ms(summary, "parked_ms", stalled_ns - budget->idle_ns);
+    value_set_real(summary, "pipeline_bubble_pct", percent_of(stalled_ns, budget->window_ns));
+}
+
+static void run_pipeline_bubble_metrics(skill_run *run)
+{
+    bubble_list bubbles = {0};
+    for (size_t g = 0; g < run->within->gpu_count; g++) {
+        summarise(run, &run->within->gpus[g], &scope_budgets(run->within)[g], &bubbles);
+    }
+    keyed_row *order = NEW_ARRAY(run->scratch, keyed_row, bubbles.count);
+    for (size_t i = 0; i < bubbles.count; i++) {
+        order[i] = (keyed_row){-interval_length(bubbles.items[i].span), (uint32_t)i};
+    }
+    sort_keyed_rows(run->scratch, order, bubbles.count);
+    size_t wanted = skill_rows_wanted(run, bubbles.count);
+    for (size_t i = 0; i < wanted && i < bubbles.count; i++) {
+        const bubble *item = &bubbles.items[order[i].row];
+        value *row = skill_add_row(run, item->gpu);
+        value_set_int(row, "start_ns", item->span.start_ns);
+        value_set_int(row, "end_ns", item->span.end_ns);
+        value_set_ms(row, "duration_ms", interval_length(item->span));
+        value_set_ms(row, "parked_ms", item->parked_ns);
+    }
+}
+
+static const field summary_fields[] = {
+    {"deviceId", "The same as device", true},
+    {"total_span_ms", "Length of the window, which is the same for all GPUs"},
+    {"active_ms", "Time with any kernel, copy, memset or graph running"},
+    {"bubble_ms", "Time with nothing at all running"},
+    {"bubble_pct", "bubble_ms as a share of the window"},
+    {"parked_ms", "Time with only send or receive kernels running"},
+    {"pipeline_bubble_pct", "bubble_ms and parked_ms together, as a share of the window"},
+    {0},
+};
+
+static const field row_fields[] = {
+    {"start_ns", "Start of a stretch in which the GPU was idle or parked"},
+    {"end_ns", "Its end"},
+    {"duration_ms", "Its length"},
+    {"parked_ms", "Time with only send or receive kernels running"},
+    {0},
+};
+
+const skill pipeline_bubble_metrics_skill = {
+    .name = "pipeline_bubble_metrics",
+    .group = "GPU time",
+    .question = "What share of the time does each GPU do no useful work?",
+    .method = "Idle time is the window less the union of all operations. A pipeline stage also waits inside receive "
+              "kernels, which look busy; that time is counted apart. It includes the transfer itself, and all-to-all "
+              "exchanges made of sends and receives, so it is an upper bound.",
+    .input = READS_GPU_WORK,
+    .needs = NEED_OPS,
+    .default_limit = 10,
+    .summary_fields = summary_fields,
+    .row_fields = row_fields,
+    .run = run_pipeline_bubble_metrics,
+};

@@ -1,0 +1,138 @@
+/* How many operations are launched and not yet started, over time. */
+#include "analysis/budget.h"
+#include "analysis/launches.h"
+#include "analysis/levels.h"
+#include "analysis/skill.h"
+
+/* Row 1 joins the queue, and row 0 leaves it. */
+typedef VECTOR(keyed_row) queue_changes;
+
+/* An operation that runs after the window can be queued during it, so this looks past the scope's own list. */
+static queue_changes *collect_changes(skill_run *run)
+{
+    scope *within = run->within;
+    const op_table *ops = profile_ops(run->capture);
+    const call_table *calls = profile_calls(run->capture);
+    const uint32_t *launches = profile_launches(run->capture);
+    queue_changes *changes = NEW_ARRAY(run->scratch, queue_changes, within->gpu_count);
+    bool *stream_has_launch = NEW_ARRAY(run->scratch, bool, ops->stream_count);
+    for (size_t i = 0; i < ops->count; i++) {
+        const gpu_op *op = &ops->items[i];
+        /* What runs ahead of a stream's first captured launch was queued before the capture began. */
+        bool earlier = launches[i] == NO_ID && !stream_has_launch[op->stream] && op->correlation != 0;
+        stream_has_launch[op->stream] |= launches[i] != NO_ID;
+        if ((launches[i] == NO_ID && !earlier) || op->start_ns <= within->window.start_ns ||
+            !scope_selects(within, op)) {
+            continue;
+        }
+        int64_t queued_ns = earlier ? min_i64(calls->span.start_ns, ops->span.start_ns) : calls->end_ns[launches[i]];
+        if (queued_ns < op->start_ns && queued_ns < within->window.end_ns) {
+            queue_changes *list = &changes[scope_gpu(within, op->gpu) - within->gpus];
+            VECTOR_PUSH(run->scratch, *list, (keyed_row){queued_ns, 1});
+            VECTOR_PUSH(run->scratch, *list, (keyed_row){op->start_ns, 0});
+        }
+    }
+    return changes;
+}
+
+static void put_depth(value *record, const level_bin *bin)
+{
+    value_set_real(record, "avg_depth", bin->mean);
+    value_set_int(record, "max_depth", bin->max);
+    value_set_real(record, "empty_pct", percent_of(bin->zero_ns, interval_length(bin->span)));
+}
+
+static int64_t queue_full_time(skill_run *run, const launch_list *launches, const queue_waits *waits)
+{
+    const call_table *calls = profile_calls(run->capture);
+    int64_t total_ns = 0;
+    for (size_t i = 0; i < launches->count; i++) {
+        total_ns = add_saturating(total_ns, queue_wait_in_call(waits, calls, launches->items[i].call));
+    }
+    return total_ns;
+}
+
+static level_series summarise(skill_run *run, size_t g, queue_changes changes, const queue_waits *waits)
+{
+    scope *within = run->within;
+    size_t bin_count = window_bin_count(within->window, value_get_int(run->params, "bins", 1));
+    level_series depth = levels_new(run->scratch, within->window, bin_count);
+    interval_set occupied = {0};
+    sort_keyed_rows(run->scratch, changes.items, changes.count);
+    for (size_t i = 0; i < changes.count; i++) {
+        if (depth.level > 0) {
+            interval span = {changes.items[i - 1].key, changes.items[i].key};
+            intervals_append(run->scratch, &occupied, interval_clip(span, within->window));
+        }
+        levels_change(&depth, changes.items[i].key, changes.items[i].row ? 1 : -1);
+    }
+    levels_finish(&depth);
+    const gpu_budget *budget = &scope_budgets(within)[g];
+    int64_t starved_ns = budget->window_ns - intervals_length(intervals_union(run->scratch, occupied, budget->busy));
+    value *summary = skill_add_summary(run, &within->gpus[g]);
+    put_depth(summary, &depth.whole);
+    value_set_ms(summary, "idle_and_empty_ms", starved_ns);
+    value_set_real(summary, "idle_and_empty_pct", percent_of(starved_ns, budget->window_ns));
+    value_set_ms(summary, "queue_full_ms", queue_full_time(run, &scope_launches(within)[g], waits));
+    return depth;
+}
+
+static void run_launch_queue_depth(skill_run *run)
+{
+    if (!skill_require_calls(run)) {
+        return;
+    }
+    size_t gpu_count = run->within->gpu_count;
+    queue_changes *changes = collect_changes(run);
+    queue_waits waits = queue_waits_of(run->scratch, run->capture);
+    level_series *depths = NEW_ARRAY(run->scratch, level_series, gpu_count);
+    size_t bin_count = 0;
+    for (size_t g = 0; g < gpu_count; g++) {
+        depths[g] = summarise(run, g, changes[g], &waits);
+        bin_count = depths[g].bin_count;
+    }
+    size_t wanted = skill_rows_wanted(run, gpu_count * bin_count);
+    for (size_t i = 0; bin_count > 0 && i < wanted; i++) {
+        const level_bin *bin = &depths[i / bin_count].bins[i % bin_count];
+        value *row = skill_add_row(run, &run->within->gpus[i / bin_count]);
+        bin_put(bin->span, run->within->window, row);
+        put_depth(row, bin);
+    }
+}
+
+static const param params[] = {
+    {"bins", PARAM_INT, "Equal parts to divide the window into", "20", .min = 1, .max = 10000},
+    {0},
+};
+
+// clang-format off
+#define DEPTH_FIELDS \
+    {"avg_depth", "Operations whose launch has returned and that have not started, averaged over time"}, \
+    {"max_depth", "The most at any time"}, \
+    {"empty_pct", "Share of the time with none"}
+// clang-format on
+
+static const field summary_fields[] = {
+    DEPTH_FIELDS,
+    {"idle_and_empty_ms", "Time with the queue empty and nothing running: the GPU waits for the host"},
+    {"idle_and_empty_pct", "idle_and_empty_ms as a share of the window"},
+    {"queue_full_ms", "Time that the launches of the window's operations waited for room in the queue"},
+    {0},
+};
+
+static const field row_fields[] = {BIN_FIELDS, DEPTH_FIELDS, {0}};
+
+const skill launch_queue_depth_skill = {
+    .name = "launch_queue_depth",
+    .group = "Host",
+    .question = "How far ahead of the GPU is the host, over time?",
+    .method = "Counts the operations launched and not yet started, over all of a GPU's streams; --stream picks one. "
+              "Near zero with an idle GPU means that the host is the limit, and a plateau that the GPU is. An "
+              "operation launched before the capture counts from the capture's start.",
+    .input = READS_GPU_WORK,
+    .needs = NEED_OPS | NEED_CALLS | NEED_LAUNCHES | NEED_OVERHEAD_CALLS,
+    .params = params,
+    .summary_fields = summary_fields,
+    .row_fields = row_fields,
+    .run = run_launch_queue_depth,
+};

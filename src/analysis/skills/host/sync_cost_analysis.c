@@ -1,0 +1,129 @@
+/* How long the host waits for each GPU, and how much of that leaves the GPU idle. */
+#include "analysis/budget.h"
+#include "analysis/launches.h"
+#include "analysis/skill.h"
+#include "analysis/syncs.h"
+#include "base/tally.h"
+
+typedef struct {
+    tally time;
+    const host_sync *first;
+    interval_set blocked;
+    int64_t drain_ns;
+} sync_group;
+
+static void count_sync(skill_run *run, sync_group *group, const host_sync *sync)
+{
+    group->first = group->first ? group->first : sync;
+    group->drain_ns += sync->drain_ns;
+    VECTOR_PUSH(run->scratch, group->blocked, sync->span);
+}
+
+/* Returns the time blocked. */
+static int64_t put_cost(skill_run *run, value *record, const sync_group *group, const coverage *busy)
+{
+    interval_set blocked = intervals_from(run->scratch, group->blocked.items, group->blocked.count);
+    int64_t blocked_ns = intervals_length(blocked);
+    int64_t idle_ns = blocked_ns;
+    for (size_t i = 0; i < blocked.count; i++) {
+        idle_ns -= coverage_within(busy, blocked.items[i]);
+    }
+    value_set_int(record, "sync_count", group->time.count);
+    value_set_ms(record, "total_sync_wall_ms", blocked_ns);
+    value_set_ms(record, "idle_during_sync_ms", idle_ns);
+    value_set_ms(record, "drain_idle_ms", group->drain_ns);
+    return blocked_ns;
+}
+
+static void summarise(skill_run *run, const tally_table *by_gpu, const tally_table *by_type, const coverage *busy)
+{
+    int64_t window_ns = interval_length(run->within->window);
+    for (size_t g = 0; g < run->within->gpu_count; g++) {
+        const sync_group *group = tallies_at(by_gpu, g);
+        value *summary = skill_add_summary(run, &run->within->gpus[g]);
+        int64_t blocked_ns = put_cost(run, summary, group, &busy[g]);
+        value_set_real(summary, "sync_density_pct", percent_of(blocked_ns, window_ns));
+        value_set_real(summary, "drain_idle_pct", percent_of(group->drain_ns, window_ns));
+        value *types = value_set_object(summary, "sync_by_type_ms");
+        for (size_t i = 0; i < by_type->count; i++) {
+            const tally *type = tallies_at(by_type, i);
+            if (type->key.first == g) {
+                value_set_ms(types, scope_text(run->within, (uint32_t)type->key.second), type->total);
+            }
+        }
+    }
+}
+
+static void run_sync_cost_analysis(skill_run *run)
+{
+    if (!skill_require_calls(run)) {
+        return;
+    }
+    scope *within = run->within;
+    const call_table *calls = profile_calls(run->capture);
+    host_syncs syncs = host_syncs_of(run->scratch, within);
+    tally_table by_gpu = tallies_new(run->scratch, sizeof(sync_group));
+    tally_table by_thread = tallies_new(run->scratch, sizeof(sync_group));
+    tally_table by_type = tallies_new(run->scratch, sizeof(tally));
+    coverage *busy = NEW_ARRAY(run->scratch, coverage, within->gpu_count);
+    for (size_t g = 0; g < within->gpu_count; g++) {
+        tallies_get(&by_gpu, g, 0);
+        busy[g] = coverage_of(run->scratch, scope_budgets(within)[g].busy);
+    }
+    for (size_t i = 0; i < syncs.count; i++) {
+        const host_sync *sync = &syncs.items[i];
+        uint64_t g = (uint64_t)(sync->gpu - within->gpus);
+        uint32_t name = calls->name[sync->call];
+        int64_t length_ns = interval_length(sync->span);
+        count_sync(run, tallies_add(&by_gpu, g, 0, length_ns), sync);
+        count_sync(run, tallies_add(&by_thread, g, pack_ids(calls->thread[sync->call], name), length_ns), sync);
+        tallies_add(&by_type, g, name, length_ns);
+    }
+    tallies_rank(&by_type);
+    summarise(run, &by_gpu, &by_type, busy);
+    tallies_rank(&by_thread);
+    size_t wanted = skill_rows_wanted(run, by_thread.count);
+    for (size_t i = 0; i < wanted; i++) {
+        const sync_group *group = tallies_at(&by_thread, i);
+        value *row = skill_add_row(run, group->first->gpu);
+        thread_put(within, calls->thread[group->first->call], row);
+        value_set_text(row, "api_name", scope_text(within, calls->name[group->first->call]));
+        put_cost(run, row, group, &busy[group->time.key.first]);
+        value_set_ms(row, "max_ms", group->time.max);
+    }
+}
+
+// clang-format off
+#define COST_FIELDS \
+    {"sync_count", "Calls in which the host waited for this GPU"}, \
+    {"total_sync_wall_ms", "Time in the window with a thread in such a call"}, \
+    {"idle_during_sync_ms", "The part of that time with nothing running on this GPU"}, \
+    {"drain_idle_ms", "The whole of the idle gaps that began during such a call: the most that removing them could save"}
+// clang-format on
+
+static const field summary_fields[] = {
+    COST_FIELDS,
+    {"sync_density_pct", "total_sync_wall_ms as a share of the window; no cost while the GPU is busy"},
+    {"drain_idle_pct", "drain_idle_ms as a share of the window"},
+    {"sync_by_type_ms", "Time in each kind of call, summed over threads", true},
+    {0},
+};
+
+static const field row_fields[] = {
+    THREAD_FIELDS, {"api_name", "The call"}, COST_FIELDS, {"max_ms", "The longest single wait", true}, {0},
+};
+
+const skill sync_cost_analysis_skill = {
+    .name = "sync_cost_analysis",
+    .group = "Host",
+    .question = "How long does the host wait for the GPU, and does that leave the GPU idle?",
+    .method = "Counts device, stream and event synchronisation and blocking copies, each once, under the GPU of its "
+              "context. cudaStreamWaitEvent does not block the host and is left out. A host that waits for a busy GPU "
+              "costs nothing: the cost is the gap that follows when the queue has drained.",
+    .input = READS_GPU_WORK,
+    .needs = NEED_HOST_SYNCS,
+    .default_limit = 20,
+    .summary_fields = summary_fields,
+    .row_fields = row_fields,
+    .run = run_sync_cost_analysis,
+};

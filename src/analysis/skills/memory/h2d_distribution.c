@@ -1,0 +1,198 @@
+/* When data goes to the GPU: once at the start, or all along. */
+#include "analysis/budget.h"
+#include "analysis/levels.h"
+#include "analysis/op_tools.h"
+#include "analysis/steps.h"
+
+#define MOST_BYTES_SHARE 0.8
+#define SPIKE_FACTOR 3.0
+
+typedef struct {
+    const scoped_gpu *gpu;
+    interval span;
+    int64_t step; /* NO_VALUE for a bin that is no step. */
+    int64_t count;
+    double size_bytes;
+    int64_t time_ns;
+    int64_t exposed_ns;
+} upload_bin;
+
+typedef VECTOR(upload_bin) bin_list;
+
+static void add_bin(skill_run *run, bin_list *bins, const scoped_gpu *gpu, interval span, int64_t step)
+{
+    if (interval_length(span) > 0) {
+        VECTOR_PUSH(run->scratch, *bins, (upload_bin){gpu, span, step});
+    }
+}
+
+/* The bins tile the window. Returns whether they are steps. */
+static bool make_bins(skill_run *run, const scoped_gpu *gpu, bin_list *bins)
+{
+    interval window = run->within->window;
+    int64_t asked = value_get_int(run->params, "bins", NO_VALUE);
+    const step_series *steps = asked == NO_VALUE ? &scope_steps(run->within)->gpus[gpu - run->within->gpus] : NULL;
+    if (!steps || steps->count < 3) {
+        size_t count = window_bin_count(window, asked == NO_VALUE ? 20 : asked);
+        for (size_t i = 0; i < count; i++) {
+            add_bin(run, bins, gpu, window_bin(window, count, i), NO_VALUE);
+        }
+        return false;
+    }
+    interval rest = window;
+    for (size_t i = 0; i < steps->count; i++) {
+        interval span = interval_clip(steps->items[i].span, rest);
+        if (interval_length(span) > 0) {
+            add_bin(run, bins, gpu, (interval){rest.start_ns, span.start_ns}, NO_VALUE);
+            add_bin(run, bins, gpu, span, steps->items[i].number);
+            rest.start_ns = span.end_ns;
+        }
+    }
+    add_bin(run, bins, gpu, rest, NO_VALUE);
+    return true;
+}
+
+/* A copy that crosses an edge gives each bin its share of the bytes. */
+static upload_bin fill_bins(skill_run *run, const scoped_gpu *gpu, upload_bin *bins, size_t count)
+{
+    upload_bin all = {0};
+    interval_set active = {0};
+    size_t first = 0;
+    for (size_t i = 0; i < gpu->ops.count && count > 0; i++) {
+        const gpu_op *op = gpu->ops.items[i];
+        if (op->kind != OP_COPY || op->direction != COPY_HOST_TO_DEVICE) {
+            continue;
+        }
+        union_add_op(run->scratch, &active, op, run->within->window);
+        while (first + 1 < count && bins[first].span.end_ns <= op->start_ns) {
+            first++;
+        }
+        bins[first].count++;
+        for (size_t b = first; b < count && interval_touches(op_span(op), bins[b].span); b++) {
+            int64_t inside_ns = interval_length(interval_clip(op_span(op), bins[b].span));
+            double share = op_duration(op) > 0 ? (double)inside_ns / (double)op_duration(op) : 1;
+            bins[b].size_bytes += share * (double)op->size_bytes;
+            bins[b].time_ns = add_saturating(bins[b].time_ns, inside_ns);
+        }
+    }
+    interval_set kernels = scope_budgets(run->within)[gpu - run->within->gpus].kernels;
+    coverage exposed = coverage_of(run->scratch, intervals_subtract(run->scratch, active, kernels));
+    for (size_t b = 0; b < count; b++) {
+        bins[b].exposed_ns = coverage_within(&exposed, bins[b].span);
+        all.count += bins[b].count;
+        all.size_bytes += bins[b].size_bytes;
+        all.time_ns = add_saturating(all.time_ns, bins[b].time_ns);
+        all.exposed_ns += bins[b].exposed_ns;
+    }
+    return all;
+}
+
+static const char *pattern_of(skill_run *run, const upload_bin *bins, size_t count, double total_bytes)
+{
+    interval window = run->within->window;
+    int64_t *sizes = NEW_ARRAY(run->scratch, int64_t, count);
+    size_t used = 0;
+    double early_bytes = 0;
+    double largest_bytes = 0;
+    for (size_t b = 0; b < count; b++) {
+        bool early = b == 0 || bins[b].span.end_ns - window.start_ns <= interval_length(window) / 4;
+        early_bytes += early ? bins[b].size_bytes : 0;
+        largest_bytes = fmax(largest_bytes, bins[b].size_bytes);
+        if (bins[b].size_bytes > 0) {
+            sizes[used++] = (int64_t)fmin(bins[b].size_bytes, 0x1p62);
+        }
+    }
+    if (used == 0 || count < 3) {
+        return used == 0 ? "none" : NULL;
+    }
+    if (early_bytes >= MOST_BYTES_SHARE * total_bytes) {
+        return "init_heavy";
+    }
+    return used < 3 || largest_bytes > SPIKE_FACTOR * select_quantile(sizes, used, 0.5) ? "spike" : "spread_out";
+}
+
+static void put_bin(value *record, const upload_bin *bin)
+{
+    value_set_int(record, "ops", bin->count);
+    value_set_real(record, "total_mb", bin->size_bytes / 1e6);
+    value_set_real(record, "avg_gbps", bin->time_ns > 0 ? bin->size_bytes / (double)bin->time_ns : (double)NAN);
+    value_set_ms(record, "exposed_ms", bin->exposed_ns);
+}
+
+static void run_h2d_distribution(skill_run *run)
+{
+    if (!skill_require_copies(run)) {
+        return;
+    }
+    bin_list bins = {0};
+    for (size_t g = 0; g < run->within->gpu_count; g++) {
+        const scoped_gpu *gpu = &run->within->gpus[g];
+        bin_list own = {0};
+        bool by_step = make_bins(run, gpu, &own);
+        upload_bin all = fill_bins(run, gpu, own.items, own.count);
+        VECTOR(int64_t) step_bytes = {0};
+        for (size_t b = 0; b < own.count; b++) {
+            VECTOR_PUSH(run->scratch, bins, own.items[b]);
+            if (own.items[b].step != NO_VALUE) {
+                VECTOR_PUSH(run->scratch, step_bytes, (int64_t)fmin(own.items[b].size_bytes, 0x1p62));
+            }
+        }
+        value *summary = skill_add_summary(run, gpu);
+        value_set_text(summary, "type", pattern_of(run, own.items, own.count, all.size_bytes));
+        value_set_text(summary, "basis", by_step ? "steps" : "equal bins");
+        put_bin(summary, &all);
+        value_set_real(summary, "per_step_mb", select_quantile(step_bytes.items, step_bytes.count, 0.5) / 1e6);
+    }
+    size_t wanted = skill_rows_wanted(run, bins.count);
+    for (size_t i = 0; i < wanted && i < bins.count; i++) {
+        value *row = skill_add_row(run, bins.items[i].gpu);
+        value_set_int(row, "step", bins.items[i].step);
+        bin_put(bins.items[i].span, run->within->window, row);
+        put_bin(row, &bins.items[i]);
+    }
+}
+
+static const param params[] = {
+    {"bins", PARAM_INT, "Equal parts to divide the window into; by default its steps, or else 20", .min = 1,
+     .max = 10000},
+    {0},
+};
+
+// clang-format off
+#define UPLOAD_FIELDS \
+    {"ops", "Host-to-device copies, each counted where it starts"}, \
+    {"total_mb", "Their size in 10^6 bytes; a copy that crosses an edge is shared out by time"}, \
+    {"avg_gbps", "Those bytes divided by the time spent copying them"}, \
+    {"exposed_ms", "Time with such a copy running and no kernel"}
+// clang-format on
+
+static const field summary_fields[] = {
+    {"type", "init_heavy (80% of the bytes in the first quarter), spike (in under three bins, or one has three times "
+             "the median), spread_out or none"},
+    {"basis", "What the bins are: steps, or equal bins"},
+    UPLOAD_FIELDS,
+    {"per_step_mb", "The median of a step's total_mb"},
+    {0},
+};
+
+static const field row_fields[] = {
+    {"step", "The step's number; null for a bin that is no step"},
+    BIN_FIELDS,
+    UPLOAD_FIELDS,
+    {0},
+};
+
+const skill h2d_distribution_skill = {
+    .name = "h2d_distribution",
+    .group = "Memory",
+    .question = "Is data loaded onto the GPU once, or in every step?",
+    .method = "Adds up host-to-device bytes for each step, or for bins sized to the window. Steady copying is a cost "
+              "only as far as it is exposed.",
+    .input = READS_GPU_WORK,
+    .needs = NEED_OPS,
+    .default_limit = 40,
+    .params = params,
+    .summary_fields = summary_fields,
+    .row_fields = row_fields,
+    .run = run_h2d_distribution,
+};
