@@ -1,7 +1,7 @@
 /* Decoding NCCL's NVTX payloads by the names in their schemas.
  *
- * A blob is a header of four 64-bit numbers (domain, schema, size of the payload, size with the header) and then the
- * application's own struct. A field that the blob is too short for is unknown, not zero. */
+ * A blob is a count of structs, then the schema, size and offset of each, all as 64-bit numbers, and then their bytes.
+ * A field that the blob is too short for is unknown, not zero. */
 #include "analysis/nccl_payloads.h"
 
 #include <inttypes.h>
@@ -9,7 +9,8 @@
 #include "base/cursor.h"
 
 enum {
-    BLOB_HEADER_BYTES = 32
+    COUNT_BYTES = 8,
+    DIRECTORY_ENTRY_BYTES = 24,
 };
 
 typedef enum {
@@ -67,20 +68,20 @@ static payload_layouts read_layouts(arena *scratch, profile *capture, const stor
 /* Leaves alone the fields that the blob does not hold. */
 static void decode(const payload_layouts *layouts, cursor blob, int64_t fields[FIELD_COUNT])
 {
-    if (cursor_left(&blob) < BLOB_HEADER_BYTES) {
-        return;
-    }
-    (void)cursor_take(&blob, 8);
-    uint32_t number = key_index_find(&layouts->index, cursor_little_endian(&blob, 8), 0);
-    uint64_t declared = cursor_little_endian(&blob, 8);
-    (void)cursor_take(&blob, 8);
-    uint64_t available = declared < cursor_left(&blob) ? declared : cursor_left(&blob);
-    for (size_t i = 0; i < FIELD_COUNT && number != NO_ID; i++) {
-        const payload_layout *layout = &layouts->items.items[number];
-        if (layout->size_bytes[i] > 0 && layout->offset[i] + layout->size_bytes[i] <= available) {
-            cursor place = blob;
-            (void)cursor_take(&place, layout->offset[i]);
-            fields[i] = (int64_t)cursor_little_endian(&place, layout->size_bytes[i]);
+    cursor directory = blob;
+    uint64_t count = cursor_left(&directory) >= COUNT_BYTES ? cursor_little_endian(&directory, COUNT_BYTES) : 0;
+    for (; count > 0 && cursor_left(&directory) >= DIRECTORY_ENTRY_BYTES; count--) {
+        uint32_t number = key_index_find(&layouts->index, cursor_little_endian(&directory, 8), 0);
+        uint64_t size = cursor_little_endian(&directory, 8);
+        uint64_t offset = cursor_little_endian(&directory, 8);
+        for (size_t i = 0; i < FIELD_COUNT && number != NO_ID && offset <= cursor_left(&blob); i++) {
+            const payload_layout *layout = &layouts->items.items[number];
+            uint64_t end = layout->offset[i] + layout->size_bytes[i];
+            if (layout->size_bytes[i] > 0 && end <= size && end <= cursor_left(&blob) - offset) {
+                cursor place = blob;
+                (void)cursor_take(&place, offset + layout->offset[i]);
+                fields[i] = (int64_t)cursor_little_endian(&place, layout->size_bytes[i]);
+            }
         }
     }
 }

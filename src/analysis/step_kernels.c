@@ -1,4 +1,4 @@
-/* Steps from the order of kernel names on a lane's busiest stream. Times play no part, so pauses cannot make steps.
+/* Steps from the order of kernel names. Times play no part, so pauses cannot make steps.
  *
  * The distances between the occurrences of a rare kernel suggest a period; it is accepted if most of the sequence
  * equals itself shifted by that much. Of several periods the longest wins, because layers repeat within a step. */
@@ -11,6 +11,14 @@ enum {
     MAX_STRIDE = 16, /* Occurrences of the anchor in one step. */
     MAX_OCCASIONAL_KERNELS = 3,
 };
+
+/* Tried in this order: the order of kernels on one stream never varies, while that between streams can. */
+typedef enum {
+    BUSIEST_STREAM,
+    WITH_COMMUNICATION,
+    WHOLE_GRAPHS,
+    ALL_KERNELS,
+} selection;
 
 typedef struct {
     const gpu_op **ops;
@@ -48,18 +56,34 @@ static uint32_t busiest_stream(arena *scratch, const gpu_op *ops, const step_lan
     return best == NO_ID ? NO_ID : (uint32_t)streams.keys.items[best].first;
 }
 
-/* Of one stream, or of all if it is NO_ID. */
-static sequence sequence_of(arena *scratch, const gpu_op *ops, const step_lane *lane, uint32_t stream)
+static bool is_chosen(const gpu_op *op, selection chosen, uint32_t stream)
 {
+    if (chosen == WHOLE_GRAPHS) {
+        return op->kind == OP_GRAPH;
+    }
+    return !op_is_transfer(op) &&
+           (chosen == ALL_KERNELS || op->stream == stream || (chosen == WITH_COMMUNICATION && op_is_communication(op)));
+}
+
+/* Empty unless it holds at least a third of the lane's compute time. */
+static sequence sequence_of(arena *scratch, profile *capture, const step_lane *lane, selection chosen)
+{
+    const gpu_op *ops = profile_ops(capture)->items;
+    const uint32_t *graph_ids = profile_stored(capture, NEED_GRAPHS)->graphs.graph;
+    uint32_t stream = busiest_stream(scratch, ops, lane);
+    double balance_ns = 0;
     sequence all = {NEW_ARRAY(scratch, const gpu_op *, lane->ops.count), NEW_ARRAY(scratch, uint32_t, lane->ops.count)};
     key_index names = {.memory = scratch};
     for (size_t i = 0; i < lane->ops.count; i++) {
         const gpu_op *op = &ops[lane->ops.items[i]];
-        if (!op_is_transfer(op) && (stream == NO_ID || op->stream == stream)) {
+        bool wanted = is_chosen(op, chosen, stream);
+        balance_ns += op_is_compute(op) ? (double)op_duration(op) * (wanted ? 2 : -1) : 0;
+        if (wanted) {
             all.ops[all.count] = op;
-            all.names[all.count++] = key_index_add(&names, op->name, 0);
+            all.names[all.count++] = key_index_add(&names, op->name, op->kind == OP_GRAPH ? graph_ids[op->stored_row] : 0);
         }
     }
+    all.count = balance_ns >= 0 ? all.count : 0;
     all.name_count = names.keys.count;
     all.places = bucket_rows(scratch, all.names, all.count, all.name_count);
     return all;
@@ -205,9 +229,15 @@ found_steps steps_from_kernels(arena *memory, profile *capture, const step_lane 
 {
     arena *scratch = arena_new(memory);
     const gpu_op *ops = profile_ops(capture)->items;
-    sequence all = sequence_of(scratch, ops, lane, marker ? NO_ID : busiest_stream(scratch, ops, lane));
     found_steps found = {STEPS_NONE};
-    period beat = marker ? (period){0} : find_period(scratch, &all);
+    sequence all = {0};
+    period beat = {0};
+    for (selection chosen = marker ? ALL_KERNELS : BUSIEST_STREAM; chosen <= ALL_KERNELS && !beat.length; chosen++) {
+        arena_free(scratch);
+        scratch = arena_new(memory);
+        all = sequence_of(scratch, capture, lane, chosen);
+        beat = marker ? beat : find_period(scratch, &all);
+    }
     if (marker) {
         cut_at_marker(memory, &found, capture, &all, marker);
     } else if (beat.length) {

@@ -261,8 +261,19 @@ static size_t *cut_launches(arena *scratch, const range_table *ranges, const fam
     return cuts;
 }
 
-/* Most instances are followed by about the same number of launches. */
-static bool is_regular(arena *scratch, const size_t *cuts, size_t count)
+/* The short name of the first kernel of the launches [first, end), or NO_ID. */
+static uint32_t first_kernel(const launch_order *order, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        if (!op_is_transfer(&order->ops[order->rows[i].row])) {
+            return order->ops[order->rows[i].row].short_name;
+        }
+    }
+    return NO_ID;
+}
+
+/* Most instances are followed by about the same number of launches, and begin with the same kernel as the last did. */
+static bool is_regular(arena *scratch, const launch_order *order, const size_t *cuts, size_t count)
 {
     int64_t *sizes = NEW_ARRAY(scratch, int64_t, count);
     for (size_t i = 0; i < count; i++) {
@@ -273,7 +284,14 @@ static bool is_regular(arena *scratch, const size_t *cuts, size_t count)
     for (size_t i = 0; i < count; i++) {
         alike += 4 * max_i64(sizes[i] - usual, usual - sizes[i]) <= usual;
     }
-    return usual > 0 && alike >= MIN_REPEATS && 10 * alike >= 7 * (count - 1);
+    if (usual == 0 || alike < MIN_REPEATS || 10 * alike < 7 * (count - 1)) {
+        return false;
+    }
+    size_t same_start = 0;
+    for (size_t i = 1; i < count; i++) {
+        same_start += first_kernel(order, cuts[i - 1], cuts[i]) == first_kernel(order, cuts[i], cuts[i + 1]);
+    }
+    return 2 * same_start >= count - 1;
 }
 
 enum {
@@ -307,7 +325,7 @@ static candidate assess(const range_families *all, const family *source, const s
     } else if (role == LABEL_EPOCH) {
         result.rank = result.count > 1 ? RANK_EPOCH : 0;
     } else if ((result.own_thread || in_main_thread) && holds_most && result.share >= 0.2 &&
-               is_regular(scratch, cuts, result.count)) {
+               is_regular(scratch, order, cuts, result.count)) {
         interval span = {order->rows[cuts[0]].key, order->rows[cuts[result.count] - 1].key};
         result.rank = repeats_are_layers(all, lane->process, span, result.count) ? 0 : RANK_REPEATING;
     }

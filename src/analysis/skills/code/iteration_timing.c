@@ -92,6 +92,9 @@ static void run_skill(skill_run *run)
             add_step(run, &run->within->gpus[i], series, &series->items[k], &index);
         }
     }
+    if (steps->job.steady.mean > 1.25 * steps->job.steady.median) {
+        skill_warn(run, "Step times are uneven: throughput follows the mean, which is well above the median.");
+    }
     if (steps->method == STEPS_KERNEL_SEQUENCE) {
         skill_warn(run, "These steps are repeats of a kernel sequence. In a capture shorter than one step they would "
                         "be layers; an NVTX range round each step settles it.");
@@ -122,7 +125,7 @@ const skill iteration_timing_skill = {
             {"slowest_step", "Its number"},
             {"outliers", "Steady steps over 1.5 times the whole capture's median and over three spreads above it"},
             {"outlier_excess_ms", "What the outliers took beyond the median", true},
-            {"mean_ms", "Mean duration of the steady steps, outliers included", true},
+            {"mean_ms", "Mean duration of the steady steps, outliers included"},
             {"min_ms", "The fastest steady step", true},
             {"warm_up_ms", "Total duration of the warm-up steps", true},
             {"job_median_ms", "Median over the steady steps of the slowest GPU's duration", true},

@@ -6,6 +6,7 @@
 
 enum {
     TOP_KERNELS = 3,
+    FEW_PATHS = 20,
     MIN_LIKE_LAYERS = 4,
 };
 
@@ -26,7 +27,9 @@ static keyed_row *choose_paths(skill_run *run, const path_costs *costs, size_t *
         const char *label = scope_text(run->within, place_of(run, cost)->label);
         bool internal = cost->parent != NO_ID && is_operator[cost->parent];
         is_operator[i] = internal || text_starts_with(label, "aten::") || text_starts_with(label, "autograd::engine");
-        if (cost->op_count > 0 && !(internal && hide_internals) &&
+        bool repeats_parent = costs->paths.count > FEW_PATHS && place_of(run, cost)->depth > 1 &&
+                              cost->op_count == costs->paths.items[cost->parent].op_count;
+        if (cost->op_count > 0 && !((internal || repeats_parent) && hide_internals) &&
             (depth == NO_VALUE || depth == place_of(run, cost)->depth)) {
             order[(*count)++] = (keyed_row){-cost->gpu_ns, i};
         }
@@ -169,7 +172,7 @@ const skill nvtx_layer_breakdown_skill = {
     .params =
         (const param[]){{"depth", PARAM_INT, "Only paths at this depth; 0 is the outermost", .min = 0, .max = 4e9},
                         {"auto_depth", PARAM_BOOL,
-                         "Without a depth, stop at PyTorch's operators instead of listing their insides", "true"},
+                         "Without a depth, hide the insides of PyTorch's operators and, in a large tree, inner paths that only repeat their parent", "true"},
                         {"report", PARAM_TEXT, "Accepted from nsys-ai's commands; --format chooses the form here"},
                         {0}},
     .summary_fields = (const field[]){ATTRIBUTION_FIELDS, {0}},
