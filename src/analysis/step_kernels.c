@@ -12,6 +12,8 @@ enum {
     MAX_OCCASIONAL_KERNELS = 3,
 };
 
+static const double occasional_time_share = 0.01;
+
 /* Tried in this order: the order of kernels on one stream never varies, while that between streams can. */
 typedef enum {
     BUSIEST_STREAM,
@@ -35,6 +37,7 @@ typedef struct {
     size_t repeats;
     size_t first; /* Where the first whole repeat has its anchor. */
     size_t names; /* Distinct kernels in a step. */
+    const bool *has_name;
 } period;
 
 static uint32_t busiest_stream(arena *scratch, const gpu_op *ops, const step_lane *lane)
@@ -131,15 +134,22 @@ static period try_period(arena *scratch, const sequence *all, uint32_t anchor, s
         result.names += !seen[all->names[i]];
         seen[all->names[i]] = true;
     }
+    result.has_name = seen;
     /* One kernel run over and over is a loop, unless it is a whole graph. */
     return result.names > 1 || all->ops[result.first]->kind == OP_GRAPH ? result : (period){0};
 }
 
 /* A longer period that only adds an occasional kernel or two (logging, a convergence test) is not the step. */
-static bool only_adds_occasional_work(const period *longer, const period *shorter)
+static bool only_adds_occasional_work(const sequence *all, const period *longer, const period *shorter)
 {
-    size_t extra = longer->length % shorter->length;
-    return longer->length >= 3 * shorter->length && extra <= MAX_OCCASIONAL_KERNELS && 20 * extra <= longer->length;
+    double extra_ns = 0;
+    double total_ns = 0;
+    for (size_t i = longer->first; i < longer->first + longer->length; i++) {
+        total_ns += (double)op_duration(all->ops[i]);
+        extra_ns += shorter->has_name[all->names[i]] ? 0 : (double)op_duration(all->ops[i]);
+    }
+    return longer->length > shorter->length && longer->names <= shorter->names + MAX_OCCASIONAL_KERNELS &&
+           extra_ns <= occasional_time_share * total_ns;
 }
 
 static period find_period(arena *scratch, const sequence *all)
@@ -163,7 +173,7 @@ static period find_period(arena *scratch, const sequence *all)
         for (size_t stride = 1; stride <= MAX_STRIDE && !next.length && occurrences >= MIN_REPEATS * stride; stride++) {
             next = try_period(scratch, all, rarest[i].row, stride);
         }
-        if (next.length && (!best.length || only_adds_occasional_work(&best, &next))) {
+        if (next.length && (!best.length || only_adds_occasional_work(all, &best, &next))) {
             best = next;
         }
     }

@@ -37,10 +37,10 @@ def test_a_missing_dimension_is_named(nsift):
 
 def test_pitfall_42_mfu_needs_matching_inputs(nsift, build_profile):
     profile = build_profile(TWO_GPUS)
-    (summary,) = nsift.skill("region_mfu", profile, name="work", theoretical_flops=1e15)["summary"]
+    (summary,) = nsift.skill("region_mfu", profile, "-p", "name=work", theoretical_flops=1e15)["summary"]
     assert (summary["num_gpus"], summary["peak_tflops"], summary["wall_time_s"]) == (2, 989, 1)
     assert summary["mfu_pct_wall"] == approx(100 * 1e15 / 2 / 989e12)
-    refused = nsift.skill("region_mfu", profile, name="work", theoretical_flops=1e15, num_gpus=1)
+    refused = nsift.skill("region_mfu", profile, "-p", "name=work", theoretical_flops=1e15, num_gpus=1)
     assert (refused["status"], refused["summary"]) == ("unavailable", [])
     assert "101.1%" in refused["reason"]
 
@@ -59,7 +59,7 @@ def test_pitfall_42_mfu_needs_matching_inputs(nsift, build_profile):
 )
 def test_pitfall_42_the_peak_depends_on_product_and_precision(nsift, build_profile, product, kernel, peak):
     profile = build_profile(f'gpu 0 name="{product}"\nkernel 0 1000 {kernel}')
-    result = nsift.skill("region_mfu", profile, name="gemm", source="kernel", theoretical_flops=1e12)
+    result = nsift.skill("region_mfu", profile, "-p", "name=gemm", source="kernel", theoretical_flops=1e12)
     assert [record["peak_tflops"] for record in result["summary"]] == ([peak] if peak else [])
     assert peak or "peak_tflops" in result["reason"]
 
@@ -73,11 +73,11 @@ def test_mfu_takes_the_gpu_side_of_a_typical_occurrence(nsift, build_profile):
           kernel 107 111 k launch=100.3:100.4
         end""")
     inputs = {"theoretical_flops": 4e11, "peak_tflops": 100}
-    (by_range,) = nsift.skill("region_mfu", profile, name="step", **inputs)["summary"]
+    (by_range,) = nsift.skill("region_mfu", profile, "-p", "name=step", **inputs)["summary"]
     assert (by_range["mfu_pct_wall"], by_range["mfu_pct_kernel_union"]) == (approx(40), approx(50))
-    assert nsift.skill("region_mfu", profile, name="step", occurrence_index=1, **inputs)["summary"][0]["mfu_pct_wall"] == approx(4)
+    assert nsift.skill("region_mfu", profile, "-p", "name=step", occurrence_index=1, **inputs)["summary"][0]["mfu_pct_wall"] == approx(4)
     assert nsift.skill("region_mfu", profile, **inputs)["summary"][0]["mfu_pct_wall"] == approx(20)
-    assert nsift.skill("region_mfu", profile, "--trim", "100ms", "106ms", name="step", **inputs)["status"] == "unavailable"
+    assert nsift.skill("region_mfu", profile, "--trim", "100ms", "106ms", "-p", "name=step", **inputs)["status"] == "unavailable"
 
 
 def test_arithmetic_intensity(nsift, build_profile):

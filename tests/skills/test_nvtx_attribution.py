@@ -6,6 +6,12 @@ import random
 import pytest
 
 
+@pytest.fixture
+def build_profile(build_profile):
+    """The capture outlasts every range: one that ends exactly with it would count as unclosed."""
+    return lambda description: build_profile("session duration=40000\n" + description)
+
+
 def layers(nsift, profile, *words, **params):
     result = nsift.skill("nvtx_layer_breakdown", profile, *words, limit=0, **params)
     return result["summary"], {row["nvtx_path"]: row for row in result["rows"]}

@@ -142,6 +142,18 @@ def test_a_kernel_sequence_makes_steps_not_layers(nsift, build_profile):
     assert column(result, "start_ns") == [20_000_000 * i for i in range(6)]
 
 
+def test_an_occasional_logging_kernel_does_not_lengthen_the_step(nsift, build_profile):
+    profile = build_profile("""repeat 6 100
+        repeat 10 10
+          kernel 0 4 forward
+          kernel 4 9.9 backward
+        end
+        kernel 99.9 99.95 log_norm
+        end""")
+    (summary,) = nsift.skill("iteration_timing", profile)["summary"]
+    assert (summary["steps"], summary["median_ms"]) == (60, 10)
+
+
 def test_numbered_layers_of_one_pass_are_not_steps(nsift, build_profile):
     profile = build_profile("""repeat 12 2
         range 0 1.9 "blocks.{i}"
