@@ -13,7 +13,7 @@ typedef enum {
 } range_purpose;
 
 typedef struct {
-    uint32_t label; /* A string, or NO_ID. */
+    uint32_t family; /* Equal for labels that differ only in their numbers; NO_ID outside any range. */
     range_purpose purpose;
 } host_code;
 
@@ -29,5 +29,21 @@ code_finder *code_finder_new(arena *memory, profile *capture);
 
 /* The innermost range that covers most of the span; or the outermost one round it whose name tells its purpose. */
 host_code code_finder_at(code_finder *finder, uint32_t thread, interval span);
+
+/* The label; with N for its numbers if the family has several. NULL for NO_ID. It lives in `memory`. */
+const char *code_finder_name(const code_finder *finder, arena *memory, uint32_t family);
+
+typedef struct {
+    host_code code;
+    int64_t length_ns;
+} code_piece;
+
+enum {
+    MAX_CODE_PIECES = 16
+};
+
+/* Divides a span that several ranges share, and returns the number of pieces, which add up to it. A range has its own
+ * piece if it is large or its name tells its purpose; the rest goes to the range round them all. */
+size_t code_finder_divide(code_finder *finder, uint32_t thread, interval span, code_piece pieces[MAX_CODE_PIECES]);
 
 #endif

@@ -61,7 +61,10 @@ static void charge(inquest *state, const idle_gap *gap, blame cause, uint32_t ra
     idle_account *account = state->account;
     uint32_t number = key_index_add(&state->culprits, cause, pack_ids(range, call));
     if (number == account->culprits.count) {
-        VECTOR_PUSH(state->within->memory, account->culprits, (culprit){cause, range, call});
+        arena *memory = state->within->memory;
+        VECTOR_PUSH(
+            memory, account->culprits,
+            (culprit){cause, code_finder_name(state->code, memory, range), profile_text(state->within->capture, call)});
     }
     culprit *blamed = &account->culprits.items[number];
     bool is_new_gap = state->last_gap_ns[cause] != gap->span.start_ns;
@@ -70,7 +73,8 @@ static void charge(inquest *state, const idle_gap *gap, blame cause, uint32_t ra
     account->cause_ns[cause] += idle_ns;
     account->gap_count[cause] += is_new_gap;
     blamed->idle_ns += idle_ns;
-    blamed->gap_count += is_new_gap || blamed->gap_count == 0;
+    blamed->gap_count += blamed->gap_count == 0 || blamed->last_gap_ns != gap->span.start_ns;
+    blamed->last_gap_ns = gap->span.start_ns;
     if (idle_ns > blamed->longest_ns) {
         blamed->longest_ns = idle_ns;
         blamed->longest_gap = gap->span;
@@ -79,7 +83,7 @@ static void charge(inquest *state, const idle_gap *gap, blame cause, uint32_t ra
 
 static uint32_t label_round_call(inquest *state, uint32_t call)
 {
-    return code_finder_at(state->code, state->calls->thread[call], call_span(state->calls, call)).label;
+    return code_finder_at(state->code, state->calls->thread[call], call_span(state->calls, call)).family;
 }
 
 /* Charges time that the late thread spent in calls of those kinds, under the name of the longest. */
@@ -90,7 +94,7 @@ static void charge_calls(inquest *state, const idle_gap *gap, blame cause, uint3
     }
     uint32_t call = call_finder_longest(state->cuda_finder, gap->thread, gap->host_late, kinds);
     if (call == NO_ID) {
-        charge(state, gap, cause, code_finder_at(state->code, gap->thread, gap->host_late).label, NO_ID, idle_ns);
+        charge(state, gap, cause, code_finder_at(state->code, gap->thread, gap->host_late).family, NO_ID, idle_ns);
     } else {
         charge(state, gap, cause, label_round_call(state, call), state->calls->name[call], idle_ns);
     }
@@ -130,16 +134,52 @@ static uint32_t find_draining_call(inquest *state, const idle_gap *gap)
     return draining;
 }
 
-static void lose_lead(inquest *state, const idle_gap *gap, uint32_t call)
+static void lose_lead(inquest *state, const idle_gap *gap, const call_table *calls, uint32_t call)
 {
-    int64_t blocked_ns = max_i64(0, gap->before->end_ns - state->calls->start_ns[call]);
+    int64_t blocked_ns = max_i64(0, gap->before->end_ns - calls->start_ns[call]);
     state->lead = (lost_lead){
         .left_ns = max_i64(blocked_ns, state->lead.left_ns),
         .last_op = 2 * blocked_ns >= state->lead.left_ns ? gap->before : state->lead.last_op,
-        .cause = state->calls->kind[call] == CALL_FREE ? BLAME_ALLOCATION : BLAME_SYNC,
-        .range = label_round_call(state, call),
-        .call = state->calls->name[call],
+        .cause = calls->kind[call] == CALL_FREE ? BLAME_ALLOCATION : BLAME_SYNC,
+        .range = code_finder_at(state->code, calls->thread[call], call_span(calls, call)).family,
+        .call = calls->name[call],
     };
+}
+
+/* Some runtimes wait for the GPU on a lock that a callback releases. Such a wait begins after the last launch, lasts
+ * while the queue drains, and ends soon after it has. */
+static uint32_t find_draining_wait(inquest *state, const idle_gap *gap)
+{
+    uint32_t earlier =
+        gap->before && gap->cause_ns[IDLE_OS_WAIT] > 0 ? scope_launch(state->within, gap->before) : NO_ID;
+    if (earlier == NO_ID) {
+        return NO_ID;
+    }
+    int64_t drained_ns = gap->before->end_ns;
+    uint32_t wait =
+        call_finder_longest(state->os_finder, gap->thread, (interval){drained_ns, drained_ns + 1}, KIND(CALL_OS_WAIT));
+    if (wait == NO_ID) {
+        return NO_ID;
+    }
+    interval span = call_span(state->os_calls, wait);
+    bool fits = span.start_ns >= state->calls->end_ns[earlier] &&
+                span.end_ns - drained_ns < min_i64(US(LONG_WAIT_US) / 2, (drained_ns - span.start_ns) / 2);
+    return fits && code_finder_at(state->code, gap->thread, span).purpose == PURPOSE_UNKNOWN ? wait : NO_ID;
+}
+
+/* Whether the host waited for the queue to empty at the start of this gap. */
+static bool note_draining(inquest *state, const idle_gap *gap)
+{
+    const call_table *calls = state->calls;
+    uint32_t call = find_draining_call(state, gap);
+    if (call == NO_ID) {
+        calls = state->os_calls;
+        call = find_draining_wait(state, gap);
+    }
+    if (call != NO_ID) {
+        lose_lead(state, gap, calls, call);
+    }
+    return call != NO_ID;
 }
 
 static void charge_lead(inquest *state, const idle_gap *gap, int64_t idle_ns)
@@ -200,18 +240,26 @@ static void charge_host(inquest *state, const idle_gap *gap, int64_t work_ns, in
         [PURPOSE_COMPILATION] = BLAME_COMPILATION,
         [PURPOSE_COMMUNICATION] = BLAME_HOST_COMMUNICATION,
     };
-    host_code code = code_finder_at(state->code, gap->thread, gap->host_late);
+    code_piece pieces[MAX_CODE_PIECES];
+    size_t count = code_finder_divide(state->code, gap->thread, gap->host_late, pieces);
     bool waits_long = work_ns >= US(LONG_WAIT_US) && 2 * gap->cause_ns[IDLE_OS_WAIT] > work_ns;
-    if (code.purpose == PURPOSE_UNKNOWN && work_ns < US(LONG_STRETCH_US) && !waits_long) {
-        int64_t hidden_ns = min_i64(idle_ns, state->lead.left_ns);
+    bool may_be_hidden = work_ns < US(LONG_STRETCH_US) && !waits_long;
+    uint32_t call = dominant_call(state, gap, work_ns);
+    int64_t undivided_ns = interval_length(gap->host_late);
+    for (size_t i = 0; i < count && undivided_ns > 0; i++) {
+        host_code code = pieces[i].code;
+        bool is_last = pieces[i].length_ns >= undivided_ns;
+        int64_t piece_ns =
+            is_last ? idle_ns : (int64_t)((double)idle_ns * (double)pieces[i].length_ns / (double)undivided_ns);
+        undivided_ns -= pieces[i].length_ns;
+        idle_ns -= piece_ns;
+        bool is_plain = code.purpose == PURPOSE_UNKNOWN;
+        int64_t hidden_ns = is_plain && may_be_hidden ? min_i64(piece_ns, state->lead.left_ns) : 0;
+        bool holds_call = is_plain && 2 * pieces[i].length_ns > interval_length(gap->host_late);
         charge_lead(state, gap, hidden_ns);
-        idle_ns -= hidden_ns;
-    } else {
-        state->lead.left_ns = max_i64(0, state->lead.left_ns - idle_ns);
-    }
-    if (idle_ns > 0) {
-        uint32_t call = code.purpose == PURPOSE_UNKNOWN ? dominant_call(state, gap, work_ns) : NO_ID;
-        charge(state, gap, blame_of_purpose[code.purpose], code.label, call, idle_ns);
+        charge(state, gap, blame_of_purpose[code.purpose], code.family, holds_call ? call : NO_ID,
+               piece_ns - hidden_ns);
+        state->lead.left_ns = max_i64(0, state->lead.left_ns - (piece_ns - hidden_ns));
     }
 }
 
@@ -299,16 +347,13 @@ static void examine_gap(const idle_gap *gap, void *context)
         gap->after - state->lead.last_op > QUEUE_DEPTH * (ptrdiff_t)profile_ops(state->within->capture)->gpu_count) {
         state->lead.left_ns = 0;
     }
-    uint32_t draining = find_draining_call(state, gap);
-    if (draining != NO_ID) {
-        lose_lead(state, gap, draining);
-    }
-    charge_blocked(state, gap, draining != NO_ID);
+    bool drained = note_draining(state, gap);
+    charge_blocked(state, gap, drained);
     int64_t idle_ns = work_ns + charge_slow_start(state, gap);
     if (work_ns >= US(SHORT_GAP_US)) {
         charge_host(state, gap, work_ns, idle_ns);
     } else {
-        charge_short_gap(state, gap, draining != NO_ID, idle_ns);
+        charge_short_gap(state, gap, drained, idle_ns);
     }
 }
 

@@ -26,12 +26,13 @@ typedef enum {
 /* The idle time of one cause under one NVTX label and one call. */
 typedef struct {
     blame cause;
-    uint32_t range; /* A string, or NO_ID; as is `call`. */
-    uint32_t call;
+    const char *range; /* Or NULL, as is `call`. */
+    const char *call;
     int64_t idle_ns;
     int64_t gap_count;
     int64_t longest_ns;
     interval longest_gap;
+    int64_t last_gap_ns; /* The start of the latest gap counted. */
 } culprit;
 
 typedef struct {

@@ -17,6 +17,7 @@ enum {
     QUEUE_DEPTH = 1024,     /* The host cannot run further ahead than this many operations */
 
     /* Copies. */
+    BOUND_PCT = 50,     /* Copies over the host link that take this much bound the run */
     SMALL_COPY_KB = 64, /* A smaller copy is bound by latency */
 
     /* Kernels. */
@@ -31,6 +32,7 @@ enum {
     DRIFT_PCT = 15,       /* Late steps this much slower than early ones are a problem */
 
     /* The capture. */
+    BRIEF_WORK_PCT = 5,     /* GPU work that spans less of the capture gets a warning */
     LOST_WARNING_PCT = 2,   /* Launches without a recorded kernel lower the confidence from here */
     LOST_UNUSABLE_PCT = 20, /* From here the capture is too incomplete to judge */
 

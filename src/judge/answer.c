@@ -42,8 +42,9 @@ static value *gather_findings(diagnosis *exam, const inquiry *asked)
         }
     }
     if (is_overview && exam->within->gpu_count > 0) {
-        show(exam, shown, asks_kernels ? NULL : describe_top_kernels(exam, NULL, 0));
+        show(exam, shown, asks_kernels ? NULL : describe_compute(exam));
         show(exam, shown, describe_start_up(exam));
+        show(exam, shown, describe_aftermath(exam));
     }
     return shown;
 }

@@ -96,7 +96,9 @@ void examine_steps(diagnosis *exam);
 /* Findings that claim no time. Each gives NULL when there is nothing to say. */
 finding *describe_top_kernels(diagnosis *exam, const char *name, size_t count);
 finding *describe_ranges(diagnosis *exam, const char *name, size_t count);
+finding *describe_compute(diagnosis *exam);
 finding *describe_start_up(diagnosis *exam);
+finding *describe_aftermath(diagnosis *exam);
 finding *describe_step_time(diagnosis *exam);
 finding *describe_step(diagnosis *exam, int64_t number); /* Fails with FAULT_USAGE if there is no such step. */
 finding *describe_health(diagnosis *exam);
@@ -116,6 +118,9 @@ void quote(finding *found, const source *from, const value *record, const char *
 
 /* Quotes a field of the summary for each GPU that the finding is about. */
 void quote_gpus(const diagnosis *exam, finding *found, const source *from, const char *name);
+
+/* Moves the evidence of that field to the front, where text output takes its command from. */
+void finding_lead_with(finding *found, const char *name);
 
 /* finding.c */
 finding *finding_new(diagnosis *exam, const char *id, topic subject);

@@ -108,17 +108,6 @@ static void measure_part(const diagnosis *exam, finding *reply, budget_part part
     }
 }
 
-/* Puts the evidence that is quoted after the first `count` items before them, as the reply opens with it. */
-static void lead_with_new_evidence(const diagnosis *exam, finding *reply, size_t count)
-{
-    value *ordered = value_array(exam->memory);
-    size_t total = value_count(reply->evidence);
-    for (size_t i = 0; i < total; i++) {
-        value_push(ordered, value_at(reply->evidence, (count + i) % total));
-    }
-    reply->evidence = ordered;
-}
-
 static finding *reply_on_idle(const question *ask)
 {
     diagnosis *exam = ask->exam;
@@ -131,7 +120,7 @@ static finding *reply_on_idle(const question *ask)
     }
     finding *reply = take_finding(ask, VERDICT_PROBLEM);
     reply = reply ? reply : take_finding(ask, VERDICT_UNKNOWN);
-    size_t quoted = reply ? value_count(reply->evidence) : 0;
+
     if (reply) {
         finding_fill_blanks(exam, reply);
         value_set_text(reply->blanks, "idle_share", say_shares(exam, reply, part_times(exam, PART_IDLE)));
@@ -155,7 +144,8 @@ static finding *reply_on_idle(const question *ask)
     }
     quote_gpus(exam, reply, gaps, "idle_ms");
     quote_gpus(exam, reply, gaps, "device_idle_pct");
-    lead_with_new_evidence(exam, reply, quoted);
+    finding_lead_with(reply, "device_idle_pct");
+    finding_lead_with(reply, "idle_ms");
     return reply;
 }
 

@@ -109,3 +109,17 @@ void quote_gpus(const diagnosis *exam, finding *found, const source *from, const
         quote(found, from, source_summary(exam, from, finding_worst_gpu(exam, found)), name, NULL);
     }
 }
+
+void finding_lead_with(finding *found, const char *name)
+{
+    value *ordered = value_array(value_arena(found->evidence));
+    for (int is_rest = 0; is_rest <= 1; is_rest++) {
+        for (size_t i = 0; i < value_count(found->evidence); i++) {
+            const value *item = value_at(found->evidence, i);
+            if (text_equal(value_get_text(item, "field"), name) != is_rest) {
+                value_push(ordered, item);
+            }
+        }
+    }
+    found->evidence = ordered;
+}

@@ -80,6 +80,9 @@ static const char *figures_text(const diagnosis *exam, const finding *found, con
     if (text_equal(first, second)) {
         return first;
     }
+    if (!is_pair && most - least < most / 50) {
+        return pair_text(exam->memory, exam->spoken, "list.about", display(exam->memory, (least + most) / 2), NULL);
+    }
     return pair_text(exam->memory, exam->spoken, is_pair ? "list.two" : "list.span", first, second);
 }
 

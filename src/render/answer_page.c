@@ -7,8 +7,8 @@
 
 enum {
     SHOWN_GPUS = 8,
-    FULL_FINDINGS = 2, /* After the primary: those shown with their advice and command. */
-    SHOWN_FINDINGS = 5,
+    FULL_FINDINGS = 3, /* After the primary: those shown with their advice and command. */
+    SHOWN_FINDINGS = 6,
     MIN_BAR = 10,
     MAX_BAR = 40,
     SHARE_WIDTH = 6,
@@ -176,7 +176,7 @@ static const char *headline(const sheet *on, const value *found)
     return label(on, is_doubtful ? "label.headline.doubtful" : "label.headline", blanks);
 }
 
-static void show_findings(const sheet *on, const value *findings, size_t replies)
+static void show_findings(const sheet *on, const value *findings, size_t replies, bool is_healthy)
 {
     page *view = on->view;
     size_t count = min_size(value_count(findings), view->markdown ? SIZE_MAX : max_size(replies, SHOWN_FINDINGS));
@@ -186,14 +186,14 @@ static void show_findings(const sheet *on, const value *findings, size_t replies
                           text_equal(value_get_text(found, "verdict"), "unknown");
         page_item(view, text_format(view->memory, "%zu.", i + 2), is_serious ? TONE_STRONG : TONE_PLAIN, "%s",
                   headline(on, found));
-        if (view->markdown || i < replies || (is_serious && i < FULL_FINDINGS)) {
-            view->indent += 3;
-            if (i < replies) {
-                show_items(on, found);
-            }
-            show_action(on, found);
-            view->indent -= 3;
+        view->indent += 3;
+        if (i < replies || is_healthy) {
+            show_items(on, found);
         }
+        if (view->markdown || i < replies || (is_serious && i < FULL_FINDINGS)) {
+            show_action(on, found);
+        }
+        view->indent -= 3;
     }
     show_more(on, value_count(findings), count);
 }
@@ -246,7 +246,7 @@ void page_answer(page *view, const value *answer)
     page_warnings(view, value_get(answer, "warnings"));
     if (value_count(value_get(answer, "findings")) > 0) {
         page_gap(view);
-        show_findings(&on, value_get(answer, "findings"), value_count(topics) - 1);
+        show_findings(&on, value_get(answer, "findings"), value_count(topics) - 1, tone_of(primary) == TONE_GOOD);
     }
     if (text_equal(value_as_text(value_at(topics, 0)), "overview") && value_count(budgets) > 0) {
         show_not_checked(&on, value_get(answer, "not_checked"));

@@ -69,6 +69,19 @@ static void examine_losses(diagnosis *exam, const source *from, const value *qua
     }
 }
 
+static void warn_of_brief_work(diagnosis *exam)
+{
+    interval work = profile_ops(exam->within->capture)->span;
+    int64_t captured_ns = interval_length(profile_event_span(exam->within->capture));
+    bool is_default = exam->given->window.start_ns == work.start_ns && exam->given->window.end_ns == work.end_ns;
+    if (is_default && percent_of(interval_length(work), captured_ns) < BRIEF_WORK_PCT) {
+        value *blanks = value_object(exam->memory);
+        value_set_ms(blanks, "window_ms", interval_length(work));
+        value_set_ms(blanks, "capture_ms", captured_ns);
+        value_push_text(exam->warnings, say(exam, "brief_work", blanks));
+    }
+}
+
 void examine_capture(diagnosis *exam)
 {
     const source *from = consult(exam, "capture_quality");
@@ -86,5 +99,6 @@ void examine_capture(diagnosis *exam)
         return;
     }
     examine_losses(exam, from, quality);
+    warn_of_brief_work(exam);
     list_skipped_checks(exam, quality);
 }

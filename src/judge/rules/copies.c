@@ -22,6 +22,8 @@ static void describe_transfers(diagnosis *exam, finding *found, const source *co
     value_set_real(found->blanks, "total_bytes", value_get_real(row, "total_bytes"));
     value_set_real(found->blanks, "average_bytes", value_get_real(row, "total_bytes") / value_get_real(row, "count"));
     value_set_real(found->blanks, "bandwidth_gbps", value_get_real(row, "bandwidth_gbps"));
+    value_set(found->blanks, "device", value_get(row, "device"));
+    value_set_text(found->blanks, "on_gpu", exam->within->gpu_count > 1 ? say(exam, "on_gpu", found->blanks) : "");
     finding_look_at(found, row);
     quote(found, copies, row, "total_bytes", "cause");
     quote(found, copies, row, text_equal(cause, "small") || text_equal(cause, "unified") ? "count" : "bandwidth_gbps",
@@ -72,10 +74,39 @@ static void examine_sort(diagnosis *exam, const source *copies, const copy_rule 
     quote_gpus(exam, found, consult(exam, "time_budget"), "exposed_copy_ms");
 }
 
+/* When the host link bounds the run, the few other copies are part of that picture and not findings of their own. */
+static void merge_into_link(diagnosis *exam, size_t first)
+{
+    finding *link = first < exam->findings.count ? exam->findings.items[first] : NULL;
+    if (!link || !text_equal(link->id, "link_bound_copies") || finding_worst_pct(exam, link) < BOUND_PCT) {
+        return;
+    }
+    size_t worst = finding_worst_gpu(exam, link);
+    double main_ms = link->cost_ms[worst];
+    size_t kept = first + 1;
+    for (size_t i = kept; i < exam->findings.count; i++) {
+        finding *other = exam->findings.items[i];
+        if (finding_worst_pct(exam, other) >= MINOR_PCT) {
+            return;
+        }
+    }
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        link->cost_ms[gpu] = link->gain_ms[gpu] = exam->counted[gpu] ? ns_to_ms(exam->budgets[gpu].exposed_copy_ns) : 0;
+    }
+    exam->findings.count = kept;
+    if (link->cost_ms[worst] > 1.001 * main_ms) {
+        link->title_key = "link_bound_copies.nearly_all";
+        value_set_real(link->blanks, "main_ms", main_ms);
+        finding_lead_with(link, "exposed_copy_ms");
+    }
+}
+
 void examine_copies(diagnosis *exam)
 {
     const source *copies = consult(exam, "copy_causes");
+    size_t first = exam->findings.count;
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         examine_sort(exam, copies, &rules[i]);
     }
+    merge_into_link(exam, first);
 }

@@ -1,4 +1,5 @@
 /* A finding for each cause of idle time. */
+#include "analysis/steps.h"
 #include "judge/diagnosis.h"
 
 /* Staging a pageable copy has no entry: it counts with those copies. */
@@ -56,6 +57,27 @@ static bool is_os_call(const char *name)
     return name && !text_starts_with(name, "cu");
 }
 
+static bool is_after_warm_up(const diagnosis *exam, interval span)
+{
+    const step_series *steps = &scope_steps(exam->within)->job;
+    return steps->steady.count >= STEADY_STEPS && interval_touches(span, steps->steady_window);
+}
+
+/* A single stall is another matter than a cost that each step pays. */
+static void note_single_stall(diagnosis *exam, finding *found, const source *idle, const value *row, size_t gpu)
+{
+    if (2 * value_get_real(row, "longest_ms") <= found->cost_ms[gpu] || found->cause == BLAME_NO_WORK ||
+        found->detail) {
+        return;
+    }
+    value_set(found->blanks, "stall_ms", value_get(row, "longest_ms"));
+    value_set_text(found->blanks, "time", text_format(exam->memory, "%.3f", (double)found->window.start_ns / 1e9));
+    found->detail =
+        say(exam, is_after_warm_up(exam, found->window) ? "one_stall" : "one_stall.maybe_start_up", found->blanks);
+    found->events = 1;
+    quote(found, idle, row, "longest_ms", "cause,range,call");
+}
+
 /* Fits the wording to the call and the range that are to blame. */
 static void tailor(diagnosis *exam, finding *found, const value *row, size_t gpu)
 {
@@ -68,9 +90,13 @@ static void tailor(diagnosis *exam, finding *found, const value *row, size_t gpu
     } else if (found->cause == BLAME_HOST && !value_has(row, "range")) {
         found->advice_key = "host_work.advice.unnamed";
         found->weakness = "basis.unnamed";
+    } else if (found->cause == BLAME_SYNC && text_equal(value_get_text(row, "range"), "aten::copy_")) {
+        found->advice_key = "sync_stalls.advice.tensor_copy";
+    } else if (found->cause == BLAME_SYNC && is_os_call(call)) {
+        found->advice_key = "sync_stalls.advice.waiting";
     } else if (found->cause == BLAME_SYNC && call && text_contains_folded(call, "memcpy")) {
         found->advice_key = "sync_stalls.advice.copy";
-    } else if (found->cause == BLAME_COMPILATION && exam->within != exam->given) {
+    } else if (found->cause == BLAME_COMPILATION && is_after_warm_up(exam, found->window)) {
         found->advice_key = "compilation.advice.steady";
     } else if (found->cause == BLAME_LAUNCH && call && is_most) {
         found->id = "slow_launch";
@@ -113,6 +139,7 @@ static void examine_cause(diagnosis *exam, const source *idle, blame cause)
         quote(found, idle, row, "blamed_ms", "cause,range,call");
     }
     tailor(exam, found, row, worst);
+    note_single_stall(exam, found, idle, row, worst);
     if (cause == BLAME_LAUNCH) {
         quote(found, idle, source_summary(exam, idle, worst), "launch_gaps", NULL);
     }

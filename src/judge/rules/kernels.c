@@ -164,7 +164,7 @@ static void list_kernel(diagnosis *exam, finding *found, const source *from, con
     }
 }
 
-finding *describe_top_kernels(diagnosis *exam, const char *name, size_t count)
+static finding *list_kernels(diagnosis *exam, const char *name, size_t count, bool only_compute)
 {
     count = count > 0 ? count : DEFAULT_LISTED;
     value *params = value_object(exam->memory);
@@ -176,7 +176,9 @@ finding *describe_top_kernels(diagnosis *exam, const char *name, size_t count)
     found->items = value_array(exam->memory);
     for (size_t i = 0; i < value_count(from->rows) && value_count(found->items) < count; i++) {
         const value *row = value_at(from->rows, i);
-        if (!name || text_contains_folded(value_get_text(row, "kernel_name"), name)) {
+        if (only_compute && is_communication(row)) {
+            found->title_key = value_count(found->items) == 0 ? "top_kernels.compute" : found->title_key;
+        } else if (!name || text_contains_folded(value_get_text(row, "kernel_name"), name)) {
             if (name && value_count(found->items) == 0) {
                 found->title_key = "top_kernels.named";
                 value_set_int(found->blanks, "rank", (int64_t)i + 1);
@@ -192,6 +194,16 @@ finding *describe_top_kernels(diagnosis *exam, const char *name, size_t count)
         found->advice_key = "top_kernels.advice.minor";
     }
     return value_count(found->items) > 0 ? found : NULL;
+}
+
+finding *describe_top_kernels(diagnosis *exam, const char *name, size_t count)
+{
+    return list_kernels(exam, name, count, false);
+}
+
+finding *describe_compute(diagnosis *exam)
+{
+    return list_kernels(exam, NULL, 0, true);
 }
 
 finding *describe_health(diagnosis *exam)
@@ -213,7 +225,7 @@ finding *describe_health(diagnosis *exam)
         return found;
     }
     quote(found, kernels, top, "total_ms", "kernel_name");
-    if (top_pct >= HOTSPOT_PCT) {
+    if (top_pct >= HOTSPOT_PCT && value_get_real(top, "share_pct") >= HOTSPOT_PCT) {
         found->id = "kernel_hotspot";
         found->subject = TOPIC_KERNELS;
         quote(found, kernels, top, "share_pct", "kernel_name");

@@ -221,25 +221,25 @@ void examine_steps(diagnosis *exam)
     }
 }
 
-finding *describe_start_up(diagnosis *exam)
+/* A part of the window that the steady state leaves out. */
+static finding *describe_outside(diagnosis *exam, const char *id, interval span)
 {
-    interval before = {exam->given->window.start_ns, exam->within->window.start_ns};
-    if (!(percent_of(interval_length(before), interval_length(exam->given->window)) >= MINOR_PCT)) {
+    if (!(percent_of(interval_length(span), interval_length(exam->given->window)) >= MINOR_PCT)) {
         return NULL;
     }
-    scope *start_up = scope_with_window(exam->given, before);
-    const source *from = consult_in(exam, start_up, "idle_causes", NULL);
-    finding *found = finding_new(exam, "start_up", TOPIC_STEPS);
-    found->window = before;
-    value_set_ms(found->blanks, "start_up_ms", interval_length(before));
+    scope *outside = scope_with_window(exam->given, span);
+    const source *from = consult_in(exam, outside, "idle_causes", NULL);
+    finding *found = finding_new(exam, id, TOPIC_STEPS);
+    found->window = span;
+    value_set_ms(found->blanks, "length_ms", interval_length(span));
     value_set_text(found->blanks, "option",
-                   text_format(exam->memory, "--trim %s %s", scope_seconds_text(exam->memory, before.start_ns),
-                               scope_seconds_text(exam->memory, before.end_ns)));
+                   text_format(exam->memory, "--trim %s %s", scope_seconds_text(exam->memory, span.start_ns),
+                               scope_seconds_text(exam->memory, span.end_ns)));
     quote(found, from, source_summary(exam, from, 0), "window_ms", NULL);
     const double none[BLAME_COUNT] = {0};
-    const idle_account *account = &scope_idle_accounts(start_up)[0];
+    const idle_account *account = &scope_idle_accounts(outside)[0];
     blame cause = idle_cause_in_excess(account, none);
-    if (percent_of(account->cause_ns[cause], interval_length(before)) >= KERNEL_PROBLEM_PCT) {
+    if (percent_of(account->cause_ns[cause], interval_length(span)) >= KERNEL_PROBLEM_PCT) {
         value_set_ms(found->blanks, "cause_ms", account->cause_ns[cause]);
         value_set_text(found->blanks, "cause",
                        say(exam, text_format(exam->memory, "cause.%s", blame_name(cause)), NULL));
@@ -248,6 +248,19 @@ finding *describe_start_up(diagnosis *exam)
         quote(found, from, source_summary(exam, from, 0), text_format(exam->memory, "%s_ms", blame_name(cause)), NULL);
     }
     return found;
+}
+
+finding *describe_start_up(diagnosis *exam)
+{
+    return describe_outside(exam, "start_up", (interval){exam->given->window.start_ns, exam->within->window.start_ns});
+}
+
+finding *describe_aftermath(diagnosis *exam)
+{
+    interval rest = {exam->within->window.end_ns, exam->given->window.end_ns};
+    /* A step that the capture cut off is no news. */
+    bool is_more = (double)interval_length(rest) > 2 * scope_steps(exam->given)->job.steady.median;
+    return is_more ? describe_outside(exam, "after_steps", rest) : NULL;
 }
 
 finding *describe_step_time(diagnosis *exam)

@@ -1,7 +1,7 @@
 /* How long each GPU stood idle, and the longest gaps with their causes. */
 #include "analysis/budget.h"
 #include "analysis/idle.h"
-#include "analysis/skill.h"
+#include "analysis/lost_launches.h"
 
 static const struct {
     int64_t below_ns;
@@ -75,21 +75,30 @@ static void count_gap(const idle_gap *gap, void *context)
     }
 }
 
+typedef struct {
+    int64_t sum_ns;
+    int64_t stream_count;
+} stream_gaps;
+
 /* `last_end_ns` is by stream, and NO_VALUE until the stream has run a kernel. */
-static int64_t stream_gap_sum(const scope *within, const scoped_gpu *gpu, int64_t *last_end_ns)
+static stream_gaps stream_gap_sum(const scope *within, const scoped_gpu *gpu, int64_t *last_end_ns)
 {
-    int64_t sum_ns = 0;
+    stream_gaps gaps = {0};
     for (size_t i = 0; i < gpu->ops.count; i++) {
         const gpu_op *op = gpu->ops.items[i];
         if (op_is_transfer(op)) {
             continue;
         }
         if (last_end_ns[op->stream] != NO_VALUE) {
-            sum_ns += interval_length(interval_clip((interval){last_end_ns[op->stream], op->start_ns}, within->window));
+            gaps.sum_ns = add_saturating(
+                gaps.sum_ns,
+                interval_length(interval_clip((interval){last_end_ns[op->stream], op->start_ns}, within->window)));
+        } else {
+            gaps.stream_count++;
         }
         last_end_ns[op->stream] = max_i64(last_end_ns[op->stream], op->end_ns);
     }
-    return sum_ns;
+    return gaps;
 }
 
 static void put_causes(value *record, const char *key, const int64_t cause_ns[IDLE_CAUSE_COUNT])
@@ -102,7 +111,7 @@ static void put_causes(value *record, const char *key, const int64_t cause_ns[ID
     }
 }
 
-static void put_summary(value *summary, const gpu_budget *budget, const gap_totals *totals, int64_t stream_gaps_ns)
+static void put_summary(value *summary, const gpu_budget *budget, const gap_totals *totals, stream_gaps streams)
 {
     int64_t kernel_free_ns = budget->idle_ns + budget->exposed_copy_ns;
     int64_t late_ns = 0;
@@ -114,7 +123,8 @@ static void put_summary(value *summary, const gpu_budget *budget, const gap_tota
     value_set_real(summary, "idle_pct", percent_of(budget->idle_ns, budget->window_ns));
     value_set_ms(summary, "device_idle_ms", kernel_free_ns);
     value_set_real(summary, "device_idle_pct", percent_of(kernel_free_ns, budget->window_ns));
-    value_set_ms(summary, "stream_gap_sum_ms", stream_gaps_ns);
+    value_set_ms(summary, "stream_gap_sum_ms", streams.sum_ns);
+    value_set_int(summary, "stream_count", streams.stream_count);
     value_set_int(summary, "gap_count", totals->count);
     value_set_ms(summary, "longest_gap_ms", totals->longest_ns);
     value_set_text(summary, "main_cause",
@@ -162,6 +172,7 @@ static void add_gap_row(skill_run *run, const listed_gap *listed)
 static void run_gpu_idle_gaps(skill_run *run)
 {
     scope *within = run->within;
+    skill_warn_if_incomplete(run);
     const gpu_budget *budgets = scope_budgets(within);
     size_t stream_count = profile_ops(run->capture)->stream_count;
     int64_t *last_end_ns = NEW_ARRAY(run->scratch, int64_t, stream_count);
@@ -200,6 +211,7 @@ static const field summary_fields[] = {
     {"device_idle_pct", "device_idle_ms as a share of the window"},
     {"stream_gap_sum_ms", "Gaps between kernels of each stream, added over streams. For reference only: one stream's "
                           "gap is not GPU idle time"},
+    {"stream_count", "Streams that ran a kernel or graph", .detail = true},
     {"gap_count", "Gaps that make up idle_ms, however short"},
     {"longest_gap_ms", "The longest of them"},
     {"main_cause", "The cause with the most idle time"},

@@ -1,9 +1,10 @@
 /* Each GPU's window, split into four parts that add up to it. */
 #include "analysis/budget.h"
-#include "analysis/skill.h"
+#include "analysis/lost_launches.h"
 
 static void run_time_budget(skill_run *run)
 {
+    skill_warn_if_incomplete(run);
     const gpu_budget *budgets = scope_budgets(run->within);
     for (size_t i = 0; i < run->within->gpu_count; i++) {
         const gpu_budget *budget = &budgets[i];
@@ -41,7 +42,7 @@ const skill time_budget_skill = {
         "Takes the union of each kind of operation over all streams of a GPU, clipped to the window. Compute comes "
         "first; communication counts only where no compute ran, and copies only where no kernel ran. Busy means "
         "that something was running, not that it filled the GPU.",
-    .needs = NEED_OPS,
+    .needs = NEED_OPS | NEED_LAUNCHES,
     .summary_fields = summary_fields,
     .run = run_time_budget,
 };

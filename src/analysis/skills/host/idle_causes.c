@@ -1,5 +1,4 @@
 /* idle_causes: each GPU's idle time, by the cause whose fix would win it back. */
-#include <string.h>
 
 #include "analysis/idle_blame.h"
 #include "analysis/skill.h"
@@ -9,17 +8,12 @@ typedef struct {
     const culprit *blamed;
 } ranked_culprit;
 
-static int compare_names(const scope *within, uint32_t a, uint32_t b)
-{
-    return strcmp(a == NO_ID ? "" : scope_text(within, a), b == NO_ID ? "" : scope_text(within, b));
-}
-
 static int costliest_first(const void *first, const void *second, const void *context)
 {
     const culprit *a = ((const ranked_culprit *)first)->blamed;
     const culprit *b = ((const ranked_culprit *)second)->blamed;
-    int order = compare_i64(b->idle_ns, a->idle_ns);
-    return order != 0 ? order : compare_names(context, a->range, b->range);
+    (void)context;
+    return compare_i64(b->idle_ns, a->idle_ns);
 }
 
 static void add_summary(skill_run *run, const scoped_gpu *gpu, const idle_account *account)
@@ -46,11 +40,12 @@ static void add_row(skill_run *run, ranked_culprit ranked)
     const culprit *blamed = ranked.blamed;
     value *row = skill_add_row(run, ranked.gpu);
     value_set_text(row, "cause", blame_name(blamed->cause));
-    value_set_text(row, "range", profile_text(run->capture, blamed->range));
-    value_set_text(row, "call", profile_text(run->capture, blamed->call));
+    value_set_text(row, "range", blamed->range);
+    value_set_text(row, "call", blamed->call);
     value_set_ms(row, "blamed_ms", blamed->idle_ns);
     value_set_real(row, "blamed_pct", percent_of(blamed->idle_ns, interval_length(run->within->window)));
     value_set_int(row, "gaps", blamed->gap_count);
+    value_set_ms(row, "longest_ms", blamed->longest_ns);
     value_set_int(row, "longest_start_ns", blamed->longest_gap.start_ns);
     value_set_int(row, "longest_end_ns", blamed->longest_gap.end_ns);
 }
@@ -66,7 +61,7 @@ static void run_idle_causes(skill_run *run)
             VECTOR_PUSH(run->scratch, ranked, (ranked_culprit){&within->gpus[i], &accounts[i].culprits.items[c]});
         }
     }
-    sort_items(run->scratch, ranked.items, ranked.count, sizeof *ranked.items, costliest_first, within);
+    sort_items(run->scratch, ranked.items, ranked.count, sizeof *ranked.items, costliest_first, NULL);
     int64_t per_cause = value_get_int(run->params, "per_cause", 0);
     int64_t *listed = NEW_ARRAY(run->scratch, int64_t, within->gpu_count * BLAME_COUNT);
     size_t kept = 0;
@@ -124,11 +119,12 @@ const skill idle_causes_skill = {
     .row_fields =
         (const field[]){
             {"cause", "One of the causes of the summary"},
-            {"range", "The NVTX range to blame"},
+            {"range", "The NVTX range to blame; N stands for the numbers of labels that are otherwise alike"},
             {"call", "The CUDA or OS call to blame"},
             {"blamed_ms", "Idle time of this cause, range and call"},
             {"blamed_pct", "blamed_ms as a share of the window"},
             {"gaps", "Gaps that it is spread over"},
+            {"longest_ms", "Its largest part in one gap", true},
             {"longest_start_ns", "Start of the gap that cost most", true},
             {"longest_end_ns", "End of that gap", true},
             {0},
