@@ -6,7 +6,7 @@ PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 CMAKE_OPTIONS ?=
 PYTEST_OPTIONS ?=
 
-.PHONY: all demo test lint bench clean
+.PHONY: all demo test lint bench docs clean
 
 all:
 	@scripts/packages build
@@ -29,6 +29,10 @@ lint:
 
 bench: all
 	NSIFT_BUILD=$(BUILD) $(PYTHON) bench/run.py $(BENCH_OPTIONS)
+
+docs: all
+	$(BUILD)/nsift reference skills > docs/skills.md
+	$(BUILD)/nsift reference commands > docs/commands.md
 
 clean:
 	rm -rf $(BUILD)

@@ -55,6 +55,38 @@ const skill *skill_named(arena *memory, const char *name)
          text_suggestion(memory, name, names.items, names.count));
 }
 
+static int64_t group_rank(const skill *listed)
+{
+    static const char *const order[] = {"GPU time", "Host", "Memory", "Communication", "Steps and code"};
+    size_t rank = 0;
+    while (rank < COUNT_OF(order) && !text_equal(order[rank], listed->group)) {
+        rank++;
+    }
+    return (int64_t)rank;
+}
+
+static int compare_groups(const void *a, const void *b, const void *unused)
+{
+    (void)unused;
+    return compare_i64(group_rank(*(const skill *const *)a), group_rank(*(const skill *const *)b));
+}
+
+const skill **skills_by_group(arena *memory)
+{
+    const skill **ordered = arena_copy(memory, (const void *)skills, sizeof skills);
+    sort_items(memory, (void *)ordered, skill_count(), sizeof(const skill *), compare_groups, NULL);
+    return ordered;
+}
+
+value *fields_describe(arena *memory, const field *fields)
+{
+    value *definitions = value_object(memory);
+    for (; fields && fields->name; fields++) {
+        value_set_text(definitions, fields->name, fields->definition);
+    }
+    return definitions;
+}
+
 const param *skill_params(arena *memory, const skill *chosen)
 {
     const param limit[] = {
@@ -269,7 +301,7 @@ static value *frame_result(const skill *chosen, const skill_run *run)
 
 value *skill_execute(arena *memory, const skill *chosen, scope *within, const value *params)
 {
-    if (!within && chosen->input != READS_NOTHING) {
+    if (!within && chosen->input != READS_NOTHING && chosen->input != READS_IF_GIVEN) {
         fail(FAULT_USAGE, "the skill %s needs a profile: nsift skill run %s PROFILE", chosen->name, chosen->name);
     }
     skill_run run = {

@@ -22,6 +22,7 @@ typedef struct {
 typedef enum {
     READS_GPU_WORK, /* Unavailable, with capture advice, when the profile has none. */
     READS_EVENTS,   /* Host events are enough. */
+    READS_IF_GIVEN, /* Events if there is a profile; `within` is NULL without one. */
     READS_FILE,     /* Describes the whole file; no part of the scope applies. */
     READS_NOTHING,  /* A calculator: the profile is optional, and `within` is NULL without one. */
 } skill_input;
@@ -78,6 +79,12 @@ size_t skill_count(void);
 const skill *skill_at(size_t index);
 const skill *skill_find(const char *name);
 const skill *skill_named(arena *memory, const char *name); /* Fails with a suggestion. */
+
+/* All skills in the order of the reference: by group, then by name. */
+const skill **skills_by_group(arena *memory);
+
+/* From each field's name to its definition. */
+value *fields_describe(arena *memory, const field *fields);
 
 /* Its own parameters and `limit`. */
 const param *skill_params(arena *memory, const skill *chosen);

@@ -98,8 +98,8 @@ static const char *without_signature(arena *memory, const char *name)
 /* Also drops casts of template arguments, as in "(int)4". */
 static const char *without_namespaces(arena *memory, const char *name)
 {
-    static const char *const noise[] = {"(anonymous namespace)::", "<unnamed>::",    "(int)", "(bool)",
-                                        "(unsigned int)",          "(unsigned long)"};
+    static const char *const noise[] = {"void ",  "(anonymous namespace)::", "<unnamed>::",    "(int)",
+                                        "(bool)", "(unsigned int)",          "(unsigned long)"};
     writer *kept = writer_to_memory(memory);
     while (*name) {
         size_t skipped = 0;
@@ -136,6 +136,17 @@ static const char *with_shallow_templates(arena *memory, const char *name, int k
     return writer_text(kept);
 }
 
+/* Libraries' generated names share long beginnings and differ anywhere, so both ends are kept. */
+static const char *without_middle(arena *memory, const char *name, size_t width)
+{
+    size_t length = strlen(name);
+    size_t tail = width / 3;
+    if (text_width(name) <= width || text_width(name) != length) {
+        return text_truncate(memory, name, width);
+    }
+    return text_format(memory, "%s%s", text_truncate(memory, name, width - tail), name + length - tail);
+}
+
 const char *display_kernel_name(arena *memory, const char *name, size_t width)
 {
     name = without_signature(memory, text_printable(memory, name ? name : ""));
@@ -146,5 +157,5 @@ const char *display_kernel_name(arena *memory, const char *name, size_t width)
     for (int depth = 3; depth >= 1 && text_width(name) > width && strchr(name, '<'); depth--) {
         name = with_shallow_templates(memory, name, depth);
     }
-    return text_truncate(memory, name, width);
+    return strchr(name, '<') ? text_truncate(memory, name, width) : without_middle(memory, name, width);
 }

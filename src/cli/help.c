@@ -67,24 +67,14 @@ value *help_options(arena *memory, const param *params)
     return options;
 }
 
-static void write_section(page *view, const char *title, const value *entries)
-{
-    if (value_count(entries) > 0) {
-        page_heading(view, "%s", title);
-        view->indent = view->markdown ? 0 : 2;
-        page_fields(view, entries);
-        view->indent = 0;
-    }
-}
-
 void help_command(page *view, const command *shown)
 {
     page_command(view, "Usage:", help_usage(view->memory, shown));
     page_gap(view);
     page_line(view, TONE_PLAIN, "%s", shown->help ? shown->help : shown->summary);
-    write_section(view, "Arguments", help_options(view->memory, shown->params));
-    write_section(view, "Scope", help_options(view->memory, shown->takes_scope ? scope_params : NULL));
-    write_section(view, "Common options", help_options(view->memory, common_params));
+    page_section(view, "Arguments", help_options(view->memory, shown->params));
+    page_section(view, "Scope", help_options(view->memory, shown->takes_scope ? scope_params : NULL));
+    page_section(view, "Common options", help_options(view->memory, common_params));
     if (shown->example) {
         page_heading(view, "Examples");
         text_list examples = text_split(view->memory, shown->example, '\n');
@@ -92,6 +82,36 @@ void help_command(page *view, const command *shown)
             page_command(view, " ", examples.items[i]);
         }
     }
+}
+
+static int64_t listing_rank(const command *entry)
+{
+    size_t length = strcspn(entry->name, " ");
+    size_t rank = 0;
+    while (rank < COUNT_OF(leading_commands) &&
+           !(strlen(leading_commands[rank]) == length && text_starts_with(entry->name, leading_commands[rank]))) {
+        rank++;
+    }
+    return (int64_t)rank;
+}
+
+static int compare_listing(const void *a, const void *b, const void *unused)
+{
+    (void)unused;
+    return compare_i64(listing_rank(*(const command *const *)a), listing_rank(*(const command *const *)b));
+}
+
+const command **help_listed_commands(arena *memory)
+{
+    VECTOR(const command *) listed = {0};
+    for (size_t i = 0; i < command_count(); i++) {
+        if (command_at(i)->name && !command_at(i)->is_hidden) {
+            VECTOR_PUSH(memory, listed, command_at(i));
+        }
+    }
+    sort_items(memory, (void *)listed.items, listed.count, sizeof(const command *), compare_listing, NULL);
+    VECTOR_PUSH(memory, listed, NULL);
+    return listed.items;
 }
 
 static value *commands_of_group(arena *memory, const char *group)
@@ -125,21 +145,16 @@ static void add_group(value *listed, const char *group)
 void help_overview(page *view, const char *group)
 {
     if (group) {
-        write_section(view, "Commands", commands_of_group(view->memory, group));
+        page_section(view, "Commands", commands_of_group(view->memory, group));
     } else {
         page_line(view, TONE_PLAIN, "nsift reads NVIDIA Nsight profiles and says where the GPU time went.");
         page_gap(view);
         page_command(view, "Usage:", "nsift PROFILE, or nsift COMMAND [arguments]");
         value *listed = value_object(view->memory);
-        for (size_t i = 0; i < COUNT_OF(leading_commands); i++) {
-            add_group(listed, leading_commands[i]);
+        for (const command **entry = help_listed_commands(view->memory); *entry; entry++) {
+            add_group(listed, text_split(view->memory, (*entry)->name, ' ').items[0]);
         }
-        for (size_t i = 0; i < command_count(); i++) {
-            if (command_at(i)->name) {
-                add_group(listed, text_split(view->memory, command_at(i)->name, ' ').items[0]);
-            }
-        }
-        write_section(view, "Commands", listed);
+        page_section(view, "Commands", listed);
     }
     page_gap(view);
     page_line(view, TONE_PLAIN, "'nsift COMMAND --help' explains one. No profile at hand? Try 'nsift demo'.");

@@ -8,6 +8,9 @@
 void help_overview(page *view, const char *group);
 void help_command(page *view, const command *shown);
 
+/* The commands of the command line, most used first, ending with NULL. */
+const command **help_listed_commands(arena *memory);
+
 /* "nsift skill run SKILL_NAME [PROFILE] [options]" */
 const char *help_usage(arena *memory, const command *shown);
 

@@ -70,7 +70,7 @@ void output_result(arena *memory, const command *served, const value *result, co
         json_write_pretty(view.out, result);
     } else if (text_equal(format, "csv")) {
         report_notes(memory, result);
-        csv_write(view.out, records_for_csv(memory, served, result));
+        csv_write(view.out, records_for_csv(memory, served, result), value_get(result, "columns"));
     } else if (served->render) {
         served->render(&view, result);
     } else {

@@ -3,9 +3,6 @@
 #include "command/command.h"
 #include "render/skill_page.h"
 
-static const char *const group_order[] = {"GPU time",      "Host",           "Memory",
-                                          "Communication", "Steps and code", "Models and summaries"};
-
 static void put_skill(value *record, const skill *listed)
 {
     arena *memory = value_arena(record);
@@ -15,15 +12,6 @@ static void put_skill(value *record, const skill *listed)
     value_set(record, "parameters", params_schema(memory, skill_params(memory, listed)));
 }
 
-static size_t group_rank(const skill *listed)
-{
-    size_t rank = 0;
-    while (rank < COUNT_OF(group_order) && !text_equal(group_order[rank], listed->group)) {
-        rank++;
-    }
-    return rank;
-}
-
 static value *list_skills(request *call)
 {
     const char *only = value_get_text(call->args, "skill_name");
@@ -31,11 +19,10 @@ static value *list_skills(request *call)
     value *result = value_object(call->memory);
     value_set_int(result, "schema", 1);
     value *skills = value_set_array(result, "skills");
-    for (size_t rank = 0; rank <= COUNT_OF(group_order); rank++) {
-        for (size_t i = 0; i < skill_count(); i++) {
-            if (group_rank(skill_at(i)) == rank && (!chosen || chosen == skill_at(i))) {
-                put_skill(value_push_object(skills), skill_at(i));
-            }
+    const skill **ordered = skills_by_group(call->memory);
+    for (size_t i = 0; i < skill_count(); i++) {
+        if (!chosen || chosen == ordered[i]) {
+            put_skill(value_push_object(skills), ordered[i]);
         }
     }
     return result;
@@ -51,21 +38,10 @@ static void render_list(page *view, const value *result)
             value_set(questions, value_get_text(value_at(skills, end), "name"),
                       value_get(value_at(skills, end), "question"));
         }
-        page_heading(view, "%s", group);
-        view->indent = view->markdown ? 0 : 2;
-        page_fields(view, questions);
-        view->indent = 0;
+        page_section(view, group, questions);
     }
     page_gap(view);
     page_command(view, "Details:", "nsift skill info NAME");
-}
-
-static void put_fields(value *result, const char *key, const field *fields)
-{
-    value *definitions = value_set_object(result, key);
-    for (; fields && fields->name; fields++) {
-        value_set_text(definitions, fields->name, fields->definition);
-    }
 }
 
 static value *describe_skill(request *call)
@@ -75,23 +51,13 @@ static value *describe_skill(request *call)
     value_set_int(result, "schema", 1);
     put_skill(result, chosen);
     value_set_text(result, "method", chosen->method);
-    put_fields(result, "summary_fields", chosen->summary_fields);
-    put_fields(result, "row_fields", chosen->row_fields);
+    value_set(result, "summary_fields", fields_describe(call->memory, chosen->summary_fields));
+    value_set(result, "row_fields", fields_describe(call->memory, chosen->row_fields));
     value *not_applied = value_set_object(result, "not_applied");
     for (const scope_exemption *exempt = chosen->not_applied; exempt && exempt->option; exempt++) {
         value_set_text(not_applied, exempt->option, exempt->why);
     }
     return result;
-}
-
-static void render_section(page *view, const char *title, const value *fields)
-{
-    if (value_count(fields) > 0) {
-        page_heading(view, "%s", title);
-        view->indent = view->markdown ? 0 : 2;
-        page_fields(view, fields);
-        view->indent = 0;
-    }
 }
 
 static void render_info(page *view, const value *result)
@@ -103,10 +69,10 @@ static void render_info(page *view, const value *result)
     for (const param *declared = skill_params(view->memory, shown); declared->name; declared++) {
         value_set_text(params, declared->name, param_describe(view->memory, declared));
     }
-    render_section(view, "Parameters (-p key=value)", params);
-    render_section(view, "Summary", value_get(result, "summary_fields"));
-    render_section(view, "Rows", value_get(result, "row_fields"));
-    render_section(view, "Scope options with no meaning here", value_get(result, "not_applied"));
+    page_section(view, "Parameters (-p key=value)", params);
+    page_section(view, "Summary", value_get(result, "summary_fields"));
+    page_section(view, "Rows", value_get(result, "row_fields"));
+    page_section(view, "Scope options with no meaning here", value_get(result, "not_applied"));
 }
 
 static value *run_skill(request *call)

@@ -30,9 +30,12 @@ static void write_cell(writer *out, const value *cell)
     }
 }
 
-void csv_write(writer *out, const value *records)
+void csv_write(writer *out, const value *records, const value *columns)
 {
     text_list keys = record_keys(out->memory, records);
+    for (size_t i = 0; value_count(records) == 0 && value_as_text(value_at(columns, i)); i++) {
+        VECTOR_PUSH(out->memory, keys, value_as_text(value_at(columns, i)));
+    }
     for (size_t i = 0; i < keys.count; i++) {
         csv_write_text(out, keys.items[i]);
         write_char(out, i + 1 < keys.count ? ',' : '\n');

@@ -5,8 +5,9 @@
 #include "base/value.h"
 #include "base/writer.h"
 
-/* A heading, then a line per record. Numbers are not rounded, null is empty, and nested values are JSON. */
-void csv_write(writer *out, const value *records);
+/* A heading, then a line per record. Numbers are not rounded, null is empty, and nested values are JSON.
+ * `columns` (texts, or NULL) gives the heading when there are no records. */
+void csv_write(writer *out, const value *records, const value *columns);
 
 void csv_write_text(writer *out, const char *text);
 

@@ -58,6 +58,9 @@ text_list record_keys(arena *memory, const value *records);
 /* An object as "key  value" lines. */
 void page_fields(page *view, const value *object);
 
+/* The same under a heading, if the object has any members. */
+void page_section(page *view, const char *title, const value *object);
+
 /* Any result: its plain members as fields, its lists as tables, its objects as sections. */
 void page_value(page *view, const value *result);
 

@@ -249,6 +249,16 @@ void page_fields(page *view, const value *object)
     write_fields(view, object, true);
 }
 
+void page_section(page *view, const char *title, const value *object)
+{
+    if (value_count(object) > 0) {
+        page_heading(view, "%s", title);
+        view->indent += 2;
+        page_fields(view, object);
+        view->indent -= 2;
+    }
+}
+
 void page_value(page *view, const value *result)
 {
     if (!value_is(result, VALUE_OBJECT)) {
