@@ -72,7 +72,7 @@ def fill_nvtx(f):
         while start < end - 10 and depth < 4:
             first = f.random.randrange(start, min(end - 5, start + 60))
             last = f.random.randrange(first + 1, min(end, first + SPAN // 4 + 2))
-            name = {f.pick(["text", "text", "textId"]): f.pick(["step", "forward", "a,b", "loss", "层"])}
+            name = {f.pick(["text", "text", "textId"]): f.pick(["step", "forward", "a,b", "loss", "é"])}
             f.add(
                 "NVTX_EVENTS", start=first, end=last, eventType=59, globalTid=thread, domainId=f.pick([0, 0, 1]), **name
             )

@@ -108,7 +108,7 @@ static const struct {
     [ARGUMENT_THREAD] = {"thread", "<id>", "Only this thread", 0, 0, INT64_MAX},
     [ARGUMENT_START] = {"start", "<ns>", "Only events that end at this time or later", 0, INT64_MIN, INT64_MAX},
     [ARGUMENT_END] = {"end", "<ns>", "Only events that start before this time", 0, INT64_MIN, INT64_MAX},
-    [ARGUMENT_NVTX] = {"nvtx", "<range[@domain][/index]>", "Only events during this range, on its thread"},
+    [ARGUMENT_NVTX] = {"nvtx", "<range[@domain][/index]>", "Only events during this range, in its process"},
 };
 
 static bool takes(const nsys_report *report, size_t argument)
@@ -191,11 +191,11 @@ nsys_request nsys_request_parse(arena *memory, const char *text, text_list filte
     for (size_t i = 0; i < ARGUMENT_COUNT; i++) {
         asked.numbers[i] = preset_of(asked.report, i);
     }
-    for (size_t i = 1; i < parts.count; i++) {
-        apply_argument(memory, &asked, parts.items[i]);
-    }
     for (size_t i = 0; i < filters.count; i++) {
         apply_argument(memory, &asked, filters.items[i]);
+    }
+    for (size_t i = 1; i < parts.count; i++) {
+        apply_argument(memory, &asked, parts.items[i]);
     }
     if (asked.numbers[ARGUMENT_END] != NO_VALUE && asked.numbers[ARGUMENT_START] > asked.numbers[ARGUMENT_END]) {
         fail(FAULT_USAGE, "in '%s', start= is after end=", text);

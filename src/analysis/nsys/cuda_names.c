@@ -10,7 +10,7 @@ kernel_names kernel_names_of(const nsys_job *job)
     return (kernel_names){
         job_has(job, ARGUMENT_BASE) ? kernels->short_name : long_name,
         kernels->name,
-        job_has(job, ARGUMENT_NVTX_NAME) ? nvtx_names_of_kernels(job) : NULL,
+        job_has(job, ARGUMENT_NVTX_NAME) ? nvtx_names_of_kernels(job_at_all_times(job)) : NULL,
     };
 }
 

@@ -42,8 +42,9 @@ static bool makes_host_wait(const stored_tables *stored, size_t copy)
     const stored_copies *copies = &stored->copies;
     bool is_small_upload =
         copies->copy_kind[copy] == CUPTI_HOST_TO_DEVICE && copies->size_bytes[copy] <= SMALL_UPLOAD_BYTES;
-    bool stays_on_device =
-        copies->source_device[copy] != NO_ID && copies->source_device[copy] == copies->target_device[copy];
+    uint32_t from = copies->source_device[copy];
+    uint32_t to = copies->target_device[copy];
+    bool stays_on_device = from != NO_ID && (to == NO_ID || to == from);
     return !is_small_upload && !stays_on_device;
 }
 
@@ -95,7 +96,7 @@ static bool list_transfers(nsys_job *job, nsys_table *table, op_kind kind, bool 
 {
     transfer_list *list = NEW(job->memory, transfer_list);
     list->job = job;
-    find_launches(job, kind, calls_named(job, is_wanted_call), ACROSS_PROCESSES, &list->launches);
+    find_launches(job, kind, calls_named(job_at_all_times(job), is_wanted_call), ACROSS_PROCESSES, &list->launches);
     const gpu_columns *gpu = gpu_columns_of(job, kind);
     row_order order = {0};
     for (size_t i = 0; i < list->launches.count; i++) {

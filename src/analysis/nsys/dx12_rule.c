@@ -2,10 +2,10 @@
 #include "analysis/nsys/catalog.h"
 #include "analysis/nsys/job.h"
 
-/* From d3d12.h. */
+/* As in d3d12.h, except that nsys takes each heap type to be one lower. */
 enum {
-    HEAP_UPLOAD = 2,
-    HEAP_READBACK = 3,
+    HEAP_UPLOAD = 1,
+    HEAP_READBACK = 2,
     PAGE_WRITE_COMBINE = 2,
     PAGE_WRITE_BACK = 3,
     HEAP_NOT_ZEROED = 0x1000,
@@ -33,16 +33,17 @@ static const char *warning_for(const char *name, const stored_dx12_memory *memor
         return is_zeroed ? "D3D12_COMMITTED_RESOURCE_CREATED_WITH_ZEROING" : NULL;
     }
     if (text_equal(name, "ID3D12Resource::ReadFromSubresource")) {
-        if (memory->page_property[row] == PAGE_WRITE_COMBINE) {
-            return "D3D12_READ_FROM_SUBRESOURCE_TO_WRITE_COMBINE_PAGE";
+        if (memory->heap_type[row] == HEAP_UPLOAD) {
+            return "D3D12_READ_FROM_UPLOAD_HEAP_SUBRESOURCE";
         }
-        return memory->heap_type[row] == HEAP_UPLOAD ? "D3D12_READ_FROM_UPLOAD_HEAP_SUBRESOURCE" : NULL;
+        return memory->page_property[row] == PAGE_WRITE_COMBINE ? "D3D12_READ_FROM_SUBRESOURCE_TO_WRITE_COMBINE_PAGE"
+                                                                : NULL;
     }
     if (text_equal(name, "ID3D12Resource::WriteToSubresource")) {
-        if (memory->page_property[row] == PAGE_WRITE_BACK) {
-            return "D3D12_WRITE_TO_SUBRESOURCE_FROM_WRITE_BACK_PAGE";
+        if (memory->heap_type[row] == HEAP_READBACK) {
+            return "D3D12_WRITE_TO_READBACK_HEAP_SUBRESOURCE";
         }
-        return memory->heap_type[row] == HEAP_READBACK ? "D3D12_WRITE_TO_READBACK_HEAP_SUBRESOURCE" : NULL;
+        return memory->page_property[row] == PAGE_WRITE_BACK ? "D3D12_WRITE_TO_SUBRESOURCE_FROM_WRITE_BACK_PAGE" : NULL;
     }
     return NULL;
 }

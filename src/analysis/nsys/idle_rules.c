@@ -105,10 +105,9 @@ static void add_flushes(idle_search *search)
     }
 }
 
-static void add_finding(idle_search *search, finding found, int64_t key)
+static int64_t length_of(const finding *found)
 {
-    VECTOR_PUSH(search->job->memory, search->order, (keyed_row){key, (uint32_t)search->findings.count});
-    VECTOR_PUSH(search->job->memory, search->findings, found);
+    return time_between(found->stretch.span.start_ns, found->stretch.span.end_ns);
 }
 
 static void find_gaps(idle_search *search, const gpu_user *user)
@@ -126,7 +125,7 @@ static void find_gaps(idle_search *search, const gpu_user *user)
         interval gap = {latest->span.end_ns, next->span.start_ns};
         int64_t gap_ns = time_between(gap.start_ns, gap.end_ns);
         if (gap_ns > shortest_ns) {
-            add_finding(search, (finding){user, {gap, latest->context}, NAN}, falling(gap_ns));
+            VECTOR_PUSH(search->job->memory, search->findings, (finding){user, {gap, latest->context}, NAN});
         }
         latest = next->span.end_ns > latest->span.end_ns ? next : latest;
     }
@@ -171,7 +170,8 @@ static void find_slack(idle_search *search, const gpu_user *user)
         if (!is_slack || chunk + 1 == chunk_count) {
             if (interval_length(slack) > 0) {
                 double use_pct = slack_busy_ns * 100 / (double)interval_length(slack);
-                add_finding(search, (finding){user, {slack, user->whole.context}, use_pct}, tenths_key(use_pct));
+                VECTOR_PUSH(search->job->memory, search->findings,
+                            (finding){user, {slack, user->whole.context}, use_pct});
             }
             slack = (interval){start_ns + length_ns, start_ns + length_ns};
             slack_busy_ns = 0;
@@ -187,11 +187,27 @@ static void fill_row(const void *state, size_t index, nsys_row *row)
     if (!isnan(found->use_pct)) {
         put_rounded(row, found->use_pct);
     }
-    put_int(row, time_between(found->stretch.span.start_ns, found->stretch.span.end_ns));
+    put_int(row, length_of(found));
     put_int(row, found->stretch.span.start_ns);
     put_id(row, found->user->pid);
     put_id(row, found->user->device);
     put_int(row, found->stretch.context);
+}
+
+/* Of two equally slack stretches, the shorter comes first. */
+static void sort_findings(idle_search *search)
+{
+    row_order order = {0};
+    for (size_t i = 0; i < search->findings.count; i++) {
+        VECTOR_PUSH(search->job->memory, order, (keyed_row){length_of(&search->findings.items[i]), (uint32_t)i});
+    }
+    sort_keyed_rows(search->job->memory, order.items, order.count);
+    for (size_t i = 0; i < order.count; i++) {
+        const finding *found = &search->findings.items[order.items[i].row];
+        order.items[i].key = isnan(found->use_pct) ? falling(length_of(found)) : tenths_key(found->use_pct);
+    }
+    sort_keyed_rows(search->job->memory, order.items, order.count);
+    search->order = order;
 }
 
 static bool search_users(nsys_job *job, nsys_table *table, void (*find)(idle_search *search, const gpu_user *user))
@@ -203,7 +219,7 @@ static bool search_users(nsys_job *job, nsys_table *table, void (*find)(idle_sea
     for (size_t i = 0; i < search->users.count; i++) {
         find(search, &search->users.items[i]);
     }
-    sort_keyed_rows(job->memory, search->order.items, search->order.count);
+    sort_findings(search);
     *table = (nsys_table){table->columns, search->order.count, fill_row, search};
     return available;
 }

@@ -41,14 +41,16 @@ row_list job_select(const nsys_job *job, event_table table)
     const int64_t *owner = job_numbers(job, table.thread ? table.thread : table.process);
     const uint32_t *device = job->targets->devices.count > 0 ? job_ids(job, table.device) : NULL;
     bool by_thread = owner && start_ns && job->only_thread != NO_VALUE;
+    /* A range on a main thread stands for its whole process. */
+    bool whole_process = !table.thread || global_tid(job->only_thread) == global_pid(job->only_thread);
     bool by_pid = owner && job->targets->pids.count > 0;
     uint32_t *rows = arena_resize(job->memory, NULL, 0, count + 1, sizeof *rows);
     size_t kept = 0;
     for (size_t row = 0; row < count; row++) {
         bool keep = !start_ns || touches(job->window, start_ns[row], end_ns[row]);
         if (by_thread) {
-            keep = keep && (table.thread ? owner[row] == job->only_thread
-                                         : global_process(owner[row]) == global_process(job->only_thread));
+            keep = keep && (whole_process ? global_process(owner[row]) == global_process(job->only_thread)
+                                          : owner[row] == job->only_thread);
         }
         keep = keep && (!by_pid || is_listed(job->targets->pids, global_pid(owner[row])));
         keep = keep && (!device || is_listed(job->targets->devices, device[row]));
@@ -56,6 +58,14 @@ row_list job_select(const nsys_job *job, event_table table)
         kept += keep;
     }
     return (row_list){rows, kept};
+}
+
+const nsys_job *job_at_all_times(const nsys_job *job)
+{
+    nsys_job *wide = arena_copy(job->memory, job, sizeof *job);
+    wide->has_window = false;
+    wide->only_thread = NO_VALUE;
+    return wide;
 }
 
 void job_set_window(nsys_job *job)

@@ -45,6 +45,9 @@ const uint8_t *job_codes(const nsys_job *job, size_t offset);
 /* The rows that pass the filters, in file order. */
 row_list job_select(const nsys_job *job, event_table table);
 
+/* The same job without its window and thread. */
+const nsys_job *job_at_all_times(const nsys_job *job);
+
 /* Sets the window and thread from start=, end= and nvtx=. */
 void job_set_window(nsys_job *job);
 

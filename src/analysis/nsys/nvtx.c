@@ -17,8 +17,8 @@ nvtx_view *nvtx_view_of(const nsys_job *job, row_list rows)
         last_ns = max_i64(last_ns, max_i64(events->start_ns[row], events->end_ns[row]));
         if (events->event_type[row] == NVTX_DOMAIN_NAME) {
             uint64_t process = (uint64_t)global_process(events->global_tid[row]);
-            if (key_index_add(&view->domains, process, events->domain[row]) == view->domain_names.count) {
-                VECTOR_PUSH(job->memory, view->domain_names, nvtx_name(view, row));
+            if (key_index_add(&view->domains, process, events->domain[row]) == view->domain_events.count) {
+                VECTOR_PUSH(job->memory, view->domain_events, row);
             }
         }
     }
@@ -31,15 +31,22 @@ nvtx_view *nvtx_select(const nsys_job *job)
     return nvtx_view_of(job, job_select(job, (event_table)HOST_EVENTS(nvtx)));
 }
 
+/* The event that names the range's domain, or NO_ID. */
+static uint32_t domain_event(const nvtx_view *view, size_t row)
+{
+    if (view->events->domain[row] == 0) {
+        return NO_ID;
+    }
+    uint64_t process = (uint64_t)global_process(view->events->global_tid[row]);
+    uint32_t domain = key_index_find(&view->domains, process, view->events->domain[row]);
+    return domain == NO_ID ? NO_ID : view->domain_events.items[domain];
+}
+
 group_key nvtx_key(const nvtx_view *view, size_t row)
 {
-    group_key key = {.name = nvtx_name(view, row), .prefix = NO_ID, .source = nvtx_style(view, row)};
-    if (view->events->domain[row] != 0) {
-        uint64_t process = (uint64_t)global_process(view->events->global_tid[row]);
-        uint32_t domain = key_index_find(&view->domains, process, view->events->domain[row]);
-        key.prefix = domain == NO_ID ? NO_ID : view->domain_names.items[domain];
-    }
-    return key;
+    uint32_t naming = domain_event(view, row);
+    return (group_key){nvtx_name(view, row), naming == NO_ID ? NO_ID : nvtx_name(view, naming),
+                       .source = nvtx_style(view, row)};
 }
 
 void write_range_label(writer *out, const void *state, group_key key)
@@ -65,13 +72,17 @@ const char *range_style_name(uint32_t style)
 /* NAME or NAME@DOMAIN. Unlike the reports, the filter prefers a range's own text to its registered one. */
 static bool is_wanted(const nvtx_view *view, size_t row, const char *wanted)
 {
-    uint32_t name = view->events->text[row] != NO_ID ? view->events->text[row] : nvtx_name(view, row);
+    const stored_nvtx *events = view->events;
+    uint32_t name = events->text[row] != NO_ID ? events->text[row] : events->registered_text[row];
     if (name == NO_ID || !text_starts_with(wanted, job_text(view->job, name))) {
         return false;
     }
     const char *rest = wanted + string_pool_length(view->job->strings, name);
-    const char *domain = job_text(view->job, nvtx_key(view, row).prefix);
-    return domain ? *rest == '@' && text_equal(rest + 1, domain) : *rest == '\0';
+    uint32_t naming = domain_event(view, row);
+    if (naming == NO_ID) {
+        return *rest == '\0';
+    }
+    return *rest == '@' && text_equal(rest + 1, job_text(view->job, nvtx_name(view, naming)));
 }
 
 _Noreturn static void fail_to_find(const nvtx_view *view, const char *wanted)

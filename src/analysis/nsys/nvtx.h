@@ -21,7 +21,7 @@ typedef struct {
     row_list rows;   /* Events of all kinds that pass the filters. */
     int64_t last_ns; /* Where unclosed ranges end. */
     key_index domains;
-    VECTOR(uint32_t) domain_names;
+    VECTOR(uint32_t) domain_events;
 } nvtx_view;
 
 nvtx_view *nvtx_view_of(const nsys_job *job, row_list rows);

@@ -70,11 +70,16 @@ static void fill_trace_row(const void *state, size_t place, nsys_row *row)
 static bool run_trace(nsys_job *job, nsys_table *table)
 {
     range_trace *trace = NEW(job->memory, range_trace);
-    const nvtx_view *view = nvtx_select(job);
+    nvtx_view *view = nvtx_select(job);
     VECTOR(uint32_t) ranges = {0};
+    /* Here an unclosed range ends with the last push/pop range, not the last event. */
+    view->last_ns = NO_VALUE;
     for (size_t i = 0; i < view->rows.count; i++) {
         uint32_t row = view->rows.items[i];
-        if (nvtx_style(view, row) == STYLE_PUSH_POP && nvtx_duration(view, row) >= 0) {
+        interval stored = {view->events->start_ns[row], view->events->end_ns[row]};
+        if (nvtx_style(view, row) == STYLE_PUSH_POP &&
+            (stored.end_ns >= stored.start_ns || stored.end_ns == NO_VALUE)) {
+            view->last_ns = max_i64(view->last_ns, max_i64(stored.start_ns, stored.end_ns));
             VECTOR_PUSH(job->memory, ranges, row);
         }
     }

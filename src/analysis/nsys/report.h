@@ -63,7 +63,7 @@ typedef struct {
 typedef struct {
     const nsys_report *report;
     const char *name;                /* As typed. */
-    text_list arguments;             /* As typed, followed by the filters. */
+    text_list arguments;             /* The filters, then those typed. */
     int64_t numbers[ARGUMENT_COUNT]; /* With defaults. A switch is 1; otherwise NO_VALUE. */
     const char *range;               /* nvtx= */
 } nsys_request;

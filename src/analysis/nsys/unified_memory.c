@@ -109,6 +109,11 @@ static bool run_pages(nsys_job *job, nsys_table *table)
         VECTOR_PUSH(job->memory, order, (keyed_row){made->pages.items[i].address, (uint32_t)i});
     }
     sort_keyed_rows(job->memory, order.items, order.count);
+    /* Ties matter here, since the list is cut: nsys puts pages with CPU faults first. */
+    for (size_t i = 0; i < order.count; i++) {
+        order.items[i].key = made->pages.items[order.items[i].row].cpu_faults == NO_VALUE;
+    }
+    sort_keyed_rows(job->memory, order.items, order.count);
     for (size_t i = 0; i < order.count; i++) {
         order.items[i].key = falling(throughput_of(&made->pages.items[order.items[i].row]));
     }
@@ -129,13 +134,14 @@ static void fill_total_row(const void *state, size_t index, nsys_row *row)
         total.to_host_bytes = sum_of_known(total.to_host_bytes, page->to_host_bytes);
         total.cpu_faults = sum_of_known(total.cpu_faults, page->cpu_faults);
         total.gpu_faults = sum_of_known(total.gpu_faults, page->gpu_faults);
-        if (page->address != NO_VALUE && page->migration_ns != NO_VALUE) {
+        if (page->address != NO_VALUE) {
             lowest = min_i64(lowest, page->address);
             highest = max_i64(highest, page->address);
         }
     }
-    /* nsys gives the addresses only when pages moved both ways. */
-    bool has_addresses = highest != NO_VALUE && total.to_device_bytes != NO_VALUE && total.to_host_bytes != NO_VALUE;
+    /* nsys gives the addresses only when there is activity of all four kinds. */
+    bool has_addresses = highest != NO_VALUE && total.to_device_bytes != NO_VALUE && total.to_host_bytes != NO_VALUE &&
+                         total.cpu_faults != NO_VALUE && total.gpu_faults != NO_VALUE;
     put_int(row, total.to_device_bytes);
     put_int(row, total.to_host_bytes);
     put_int(row, sum_of_known(total.cpu_faults, 0));

@@ -40,7 +40,7 @@ static const struct {
     [FLAG_FORMAT] = {"format", 'f', "NAME[:ARG]...,...", "column, table, csv, tsv, json, hdoc or htable"},
     [FLAG_OUTPUT] = {"output", 'o', "OUTPUT,...", "- (console), . (beside the profile), a base name, or @command"},
     [FLAG_FILTER_TIME] = {"filter-time", 0, "START/END", "Whole events that touch this window, such as 1s/2s500ms"},
-    [FLAG_FILTER_NVTX] = {"filter-nvtx", 0, "NAME[@DOMAIN][/INDEX]", "Likewise for an NVTX range and its thread"},
+    [FLAG_FILTER_NVTX] = {"filter-nvtx", 0, "NAME[@DOMAIN][/INDEX]", "Likewise for an NVTX range and its process"},
     [FLAG_DEVICE] = {"device", 0, "N,...", "Only these GPUs, and the processes that use them"},
     [FLAG_GPU] = {"gpu", 0, "N,...", "The same as --device"},
     [FLAG_PID] = {"pid", 0, "N,...", "Only these processes"},

@@ -153,7 +153,8 @@ static void write_converted(writer *out, const nsys_unit *unit, const nsys_cell 
         return;
     }
     double number = cell->kind == NSYS_CELL_REAL ? cell->real : (double)cell->integer;
-    write_fixed(out, (cell->kind == NSYS_CELL_TENTHS ? number / 10 : number) / unit->size, unit->decimals);
+    /* Multiplying, as nsys does, decides which way a half is rounded. */
+    write_fixed(out, (cell->kind == NSYS_CELL_TENTHS ? number / 10 : number) * (1 / unit->size), unit->decimals);
 }
 
 void nsys_write_number(writer *out, const nsys_units *units, nsys_quantity quantity, const nsys_cell *cell)
