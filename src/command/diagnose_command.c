@@ -37,6 +37,7 @@ const command diagnose_command[] = {
         .takes_scope = true,
         .run = run_diagnose,
         .render = page_answer,
+        .table = "findings",
     },
     {0},
 };

@@ -65,22 +65,6 @@ static void put_steady_state(const diagnosis *exam, value *answer)
     value_set_ms(steady, "after_ms", exam->given->window.end_ns - exam->within->window.end_ns);
 }
 
-/* A flat record for each finding, the primary first, for CSV. */
-static void put_rows(value *answer, const value *shown)
-{
-    static const char *const copied[] = {"id",         "topic",      "verdict", "devices", "impact_ms",
-                                         "impact_pct", "confidence", "title",   "advice"};
-    value *rows = value_set_array(answer, "rows");
-    for (size_t i = 0; i < value_count(shown); i++) {
-        const value *found = value_at(shown, i);
-        value *row = value_push_object(rows);
-        for (size_t k = 0; k < COUNT_OF(copied); k++) {
-            value_set(row, copied[k], value_get(found, copied[k]));
-        }
-        value_set(row, "verify", value_get(value_at(value_get(found, "evidence"), 0), "verify"));
-    }
-}
-
 static value *begin_answer(arena *memory, const scope *within, const inquiry *asked)
 {
     value *facts = value_object(memory);
@@ -111,7 +95,6 @@ static void put_examples(arena *memory, value *answer, language spoken)
     for (size_t i = 0; i < questions.count; i++) {
         value_push_text(examples, questions.items[i]);
     }
-    value_set_array(answer, "rows");
 }
 
 value *answer_inquiry(arena *memory, scope *within, const inquiry *asked)
@@ -138,7 +121,7 @@ value *answer_inquiry(arena *memory, scope *within, const inquiry *asked)
     }
     value_set(answer, "capture_quality", value_get(value_at(consult(exam, "capture_quality")->summary, 0), "quality"));
     put_steady_state(exam, answer);
-    put_rows(answer, shown);
+
     return answer;
 }
 

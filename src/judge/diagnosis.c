@@ -40,6 +40,15 @@ static scope *steady_scope(scope *given)
     return is_the_run ? scope_with_window(given, steady) : given;
 }
 
+bool describes_sms(const scope *within)
+{
+    bool is_described = false;
+    for (size_t gpu = 0; gpu < within->gpu_count; gpu++) {
+        is_described |= within->gpus[gpu].device->sm_count != NO_VALUE;
+    }
+    return is_described;
+}
+
 /* What a finding may claim on the GPU that it hits most. */
 static double claimed_pct(const diagnosis *exam, const finding *found)
 {
@@ -93,7 +102,10 @@ static void judge_findings(diagnosis *exam)
             /* The program is not at fault for the profiler, but cannot be judged well under it. */
             found->judged = text_equal(found->id, "profiler_overhead") ? VERDICT_UNKNOWN : VERDICT_PROBLEM;
         } else {
-            found->judged = share_pct * PROBLEM_PCT >= found->threshold_pct * MINOR_PCT ? VERDICT_INFO : VERDICT_FINE;
+            /* An outlier is worth a note however little it costs, unless its cause has the time. */
+            bool is_outlier = text_equal(found->id, "slow_steps") && 2 * share_pct >= finding_worst_pct(exam, found);
+            bool is_listed = is_outlier || share_pct * PROBLEM_PCT >= found->threshold_pct * MINOR_PCT;
+            found->judged = is_listed ? VERDICT_INFO : VERDICT_FINE;
         }
     }
     judge_scattered_loss(exam, 1U << PART_IDLE, SCATTERED_LOSS_PCT);
@@ -103,10 +115,22 @@ static void judge_findings(diagnosis *exam)
                          SCATTERED_LOSS_PCT + PROBLEM_PCT);
 }
 
+/* All that the rules will ask for, to load it in one pass, and nothing that they have no use for. */
+static need_set needs_of(const scope *given)
+{
+    need_set needs = NEED_CALLS | NEED_LAUNCHES | NEED_RANGES | NEED_OS_CALLS | NEED_OVERHEAD_CALLS | NEED_DIAGNOSTICS;
+    for (size_t i = 0; profile_ops(given->capture)->gpu_count > 1 && i < given->ops.count; i++) {
+        if (op_is_communication(given->ops.items[i])) {
+            needs |= NEED_NVTX_PAYLOADS;
+            break;
+        }
+    }
+    return needs | (describes_sms(given) ? NEED_KERNEL_CONFIG : 0);
+}
+
 diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narrow)
 {
-    profile_require(given->capture, NEED_OPS | NEED_CALLS | NEED_LAUNCHES | NEED_RANGES | NEED_OS_CALLS |
-                                        NEED_OVERHEAD_CALLS | NEED_DIAGNOSTICS | NEED_KERNEL_CONFIG);
+    profile_require(given->capture, needs_of(given));
     diagnosis *exam = NEW(memory, diagnosis);
     *exam = (diagnosis){.memory = memory, .spoken = spoken, .given = given};
     exam->within = may_narrow ? steady_scope(given) : given;

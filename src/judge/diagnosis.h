@@ -85,6 +85,9 @@ typedef struct {
 /* Runs every rule. The findings are then by falling impact, with their verdicts. */
 diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narrow);
 
+/* Whether the capture says how many SMs a GPU in scope has. */
+bool describes_sms(const scope *within);
+
 /* The rules, in the order they run. */
 void examine_capture(diagnosis *exam);
 void examine_communication(diagnosis *exam);

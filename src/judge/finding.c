@@ -197,6 +197,7 @@ value *finding_to_value(const diagnosis *exam, const finding *found)
     if (found->items) {
         value_set(shown, "items", found->items);
     }
+    value_set(shown, "verify", value_get(value_at(found->evidence, 0), "verify"));
     value_set(shown, "evidence", found->evidence);
     return shown;
 }

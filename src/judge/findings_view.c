@@ -32,8 +32,13 @@ const value *findings_view_rows(skill_run *run)
     static const char *const members[] = {"id",         "topic",      "verdict", NULL,     "devices", "impact_ms",
                                           "impact_pct", "confidence", "title",   "advice", "verify"};
     inquiry asked = {.topics = {TOPIC_OVERVIEW}, .topic_count = 1, .whole_run = true};
-    const value *answer = answer_inquiry(run->memory, run->within, &asked);
-    const value *findings = value_get(answer, "rows");
+    value *answer = answer_inquiry(run->memory, run->within, &asked);
+    value *findings = value_array(run->memory);
+    value_push(findings, value_get(answer, "primary"));
+    for (size_t i = 0; i < value_count(value_get(answer, "findings")); i++) {
+        value_push(findings, value_at(value_get(answer, "findings"), i));
+    }
+    value_set(answer, "findings", findings);
     size_t wanted = skill_rows_wanted(run, value_count(findings));
     for (size_t i = 0; i < wanted; i++) {
         const value *found = value_at(findings, i);

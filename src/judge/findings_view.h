@@ -6,7 +6,8 @@
 
 extern const field finding_fields[];
 
-/* Diagnoses the run's scope as it is, adds a row for each finding, and returns the answer. */
+/* Diagnoses the run's scope as it is, adds a row for each finding, and returns the answer, whose
+ * `findings` here begin with the primary. */
 const value *findings_view_rows(skill_run *run);
 
 #endif

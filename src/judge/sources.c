@@ -16,8 +16,8 @@ const source *consult_in(diagnosis *exam, scope *within, const char *analysis, c
         }
     }
     source *from = NEW(exam->memory, source);
-    const skill *chosen = skill_find(analysis); // TEMPORARY
-    *from = (source){analysis, within, params, chosen ? skill_execute(exam->memory, chosen, within, params) : NULL};
+    const skill *chosen = skill_named(exam->memory, analysis);
+    *from = (source){analysis, within, params, skill_execute(exam->memory, chosen, within, params)};
     if (text_equal(value_get_text(from->result, "status"), "ok")) {
         from->summary = value_get(from->result, "summary");
         from->rows = value_get(from->result, "rows");

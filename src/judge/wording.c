@@ -101,6 +101,7 @@ void finding_fill_blanks(const diagnosis *exam, const finding *found)
     }
     value_set_text(found->blanks, "gpus", gpus_text(exam->memory, exam->spoken, devices));
     value_set_text(found->blanks, "s", value_count(devices) == 1 ? "s" : "");
+    value_set_text(found->blanks, "is", value_count(devices) == 1 ? "is" : "are");
     value_set_text(found->blanks, "share", say_shares(exam, found, found->cost_ms));
     value_set_text(found->blanks, "part", figures_text(exam, found, found->cost_ms, 1, display_ms));
     value_set_real(found->blanks, "window_ms", exam->window_ms);

@@ -152,7 +152,7 @@ static void show_scope(const sheet *on, const value *answer)
 static void show_action(const sheet *on, const value *found)
 {
     page_item(on->view, label(on, "label.do", NULL), TONE_PLAIN, "%s", value_get_text(found, "advice"));
-    const char *command = value_get_text(value_at(value_get(found, "evidence"), 0), "verify");
+    const char *command = value_get_text(found, "verify");
     if (command) {
         page_command(on->view, label(on, "label.verify", NULL), command);
     }

@@ -4,7 +4,7 @@
 
 #include "render/page.h"
 
-/* The result of `diagnose` or `ask`, in its own language. For CSV, its `rows` has a flat record for each finding. */
+/* The result of `diagnose` or `ask`, in its own language. For CSV, the table is `findings`. */
 void page_answer(page *view, const value *answer);
 
 void page_claims(page *view, const value *checked);

@@ -175,11 +175,11 @@ const message finding_messages[] = {
       "{Copies}占用 {gpus} 的 {share} 时间（{cost}）：共 {total_bytes}，{bandwidth_gbps}{on_gpu}。",
       "{Copies}佔用 {gpus} 的 {share} 時間（{cost}）：共 {total_bytes}，{bandwidth_gbps}{on_gpu}。"}},
     {"link_bound_copies.nearly_all",
-     {"{Copies} bound {gpus}: copies run with no kernel beside them {share} of the time ({cost}). Of that, {main_ms} "
-      "moves {total_bytes} at {bandwidth_gbps}{on_gpu}.",
-      "{gpus} 受限于{Copies}：有 {share} 的时间只有拷贝、没有 kernel（{cost}），其中 {main_ms} 以 {bandwidth_gbps} "
+     {"{gpus} {is} bound by {copies}: copies run with no kernel beside them {share} of the time ({cost}). Of that, "
+      "{main_ms} moves {total_bytes} at {bandwidth_gbps}{on_gpu}.",
+      "{gpus} 受限于{copies}：有 {share} 的时间只有拷贝、没有 kernel（{cost}），其中 {main_ms} 以 {bandwidth_gbps} "
       "搬运 {total_bytes}{on_gpu}。",
-      "{gpus} 受限於{Copies}：有 {share} 的時間只有複製、沒有 kernel（{cost}），其中 {main_ms} 以 {bandwidth_gbps} "
+      "{gpus} 受限於{copies}：有 {share} 的時間只有複製、沒有 kernel（{cost}），其中 {main_ms} 以 {bandwidth_gbps} "
       "搬運 {total_bytes}{on_gpu}。"}},
     {"link_bound_copies.advice",
      {"The host link sets the pace. Move less (keep data on the GPU, offload less, use narrower types), or copy on a "

@@ -13,10 +13,9 @@ static void list_skipped_checks(diagnosis *exam, const value *quality)
 {
     scope *within = exam->within;
     bool communicates = false;
-    bool is_described = true;
+
     for (size_t gpu = 0; gpu < within->gpu_count; gpu++) {
         communicates |= exam->budgets[gpu].communication.count > 0;
-        is_described &= within->gpus[gpu].device->sm_count != NO_VALUE;
     }
     if (profile_calls(within->capture)->count == 0) {
         skip(exam, "idle_causes");
@@ -33,7 +32,7 @@ static void list_skipped_checks(diagnosis *exam, const value *quality)
     if (value_get_int(quality, "whole_graphs", 0) > 0) {
         skip(exam, "graphs");
     }
-    if (!is_described) {
+    if (!describes_sms(within)) {
         skip(exam, "gpu_facts");
     }
 }

@@ -18,6 +18,7 @@ static void describe_transfers(diagnosis *exam, finding *found, const source *co
     const char *mostly = to_device_pct >= 80 ? "copies.to_device" : "copies.to_host";
     found->events = value_get_int(row, "count", 0);
     value_set_text(found->blanks, "Copies", say(exam, fabs(to_device_pct - 50) >= 30 ? mostly : "copies.both", NULL));
+    value_set_text(found->blanks, "copies", text_lower(exam->memory, value_get_text(found->blanks, "Copies")));
     value_set_int(found->blanks, "count", found->events);
     value_set_real(found->blanks, "total_bytes", value_get_real(row, "total_bytes"));
     value_set_real(found->blanks, "average_bytes", value_get_real(row, "total_bytes") / value_get_real(row, "count"));

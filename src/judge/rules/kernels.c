@@ -121,7 +121,10 @@ static void examine_grids(diagnosis *exam, const finding *fp32)
 
 void examine_kernels(diagnosis *exam)
 {
-    examine_grids(exam, examine_precision(exam));
+    const finding *fp32 = examine_precision(exam);
+    if (describes_sms(exam->within)) {
+        examine_grids(exam, fp32);
+    }
 }
 
 static double *compute_times(const diagnosis *exam)

@@ -28,7 +28,7 @@ static void run_profile_health_manifest(skill_run *run)
         const step_series *steps = &scope_steps(within)->gpus[gpu];
         value *record = skill_add_summary(run, &within->gpus[gpu]);
         value_set_text(record, "suspected_bottleneck",
-                       bottleneck_of(value_get(answer, "rows"), within->gpus[gpu].device->number));
+                       bottleneck_of(value_get(answer, "findings"), within->gpus[gpu].device->number));
         value_set(record, "data_quality", value_get(answer, "capture_quality"));
         budget_put(&scope_budgets(within)[gpu], record);
         value_set_int(record, "steady_steps", (int64_t)steps->steady.count);
