@@ -27,7 +27,7 @@ static const void *build_timeline(profile *capture, arena *memory)
     return layout;
 }
 
-const timeline *timeline_of(profile *capture)
+const timeline *profile_timeline(profile *capture)
 {
     static const char key = 0;
     return profile_memo(capture, &key, build_timeline);

@@ -118,7 +118,7 @@ typedef struct {
 typedef VECTOR(timeline_slice) slice_list;
 
 /* It lives as long as the profile. */
-const timeline *timeline_of(profile *capture);
+const timeline *profile_timeline(profile *capture);
 
 /* Appends the slices that touch the view, in time order: at most two for each cell. Cells lie on multiples of
  * `cell_ns`, so that panning does not change them; with 0, nothing is folded. */
