@@ -8,6 +8,7 @@ typedef struct {
     const uint32_t *op_of_call; /* The ranks' calls lie in one array, as do their operations here. */
     collective_call *calls;
     uint32_t *op_of_message;
+    int64_t *clock_offset_ns; /* By rank: its calls have been shifted by this. */
 } profile_matches;
 
 /* A group of calls makes one kernel: it moves what they send, or else what they receive. */
@@ -96,6 +97,20 @@ static void add_payloads(arena *memory, arena *scratch, profile *capture, profil
     }
 }
 
+static void align_clocks(arena *scratch, profile_matches *all, const rank_calls *ranks, size_t rank_count)
+{
+    size_t reference = 0;
+    for (size_t rank = 1; rank < rank_count; rank++) {
+        reference = ranks[reference].count == 0 ? rank : reference;
+        all->clock_offset_ns[rank] = collectives_clock_offset(scratch, ranks[rank], ranks[reference]);
+        collective_call *calls = all->calls + (ranks[rank].items - all->calls);
+        for (size_t i = 0; i < ranks[rank].count; i++) {
+            calls[i].start_ns += all->clock_offset_ns[rank];
+            calls[i].end_ns += all->clock_offset_ns[rank];
+        }
+    }
+}
+
 static const void *build_matches(profile *capture, arena *memory)
 {
     const op_table *ops = profile_ops(capture);
@@ -120,6 +135,8 @@ static const void *build_matches(profile *capture, arena *memory)
     for (size_t rank = 0; rank < ops->gpu_count; rank++) {
         ranks[rank] = (rank_calls){calls + by_rank.first[rank], by_rank.first[rank + 1] - by_rank.first[rank]};
     }
+    all->clock_offset_ns = NEW_ARRAY(memory, int64_t, ops->gpu_count);
+    align_clocks(scratch, all, ranks, ops->gpu_count);
     arena_free(scratch);
     all->matches = collectives_match(memory, ranks, ops->gpu_count, 0);
     return all;
@@ -161,22 +178,31 @@ static collective_vector rank_in_window(arena *memory, const scope *within, size
     return found;
 }
 
+/* From a GPU's own clock to that of the calls. */
+static interval on_common_clock(const scope *within, uint32_t gpu, interval span)
+{
+    int64_t offset_ns = matches_of(within->capture)->clock_offset_ns[gpu];
+    return (interval){add_saturating(span.start_ns, offset_ns), add_saturating(span.end_ns, offset_ns)};
+}
+
 /* What each GPU of the profile computed, whatever the scope's filters: any of it hides a wait. */
 static interval_set *compute_by_gpu(arena *scratch, const scope *within)
 {
     const op_table *ops = profile_ops(within->capture);
+    const int64_t *offset_ns = matches_of(within->capture)->clock_offset_ns;
     interval_set *compute = NEW_ARRAY(scratch, interval_set, ops->gpu_count);
     for (size_t i = 0; i < ops->count && ops->items[i].start_ns < within->window.end_ns; i++) {
         const gpu_op *op = &ops->items[i];
-        if (op_is_compute(op)) {
-            intervals_append(scratch, &compute[op->gpu], interval_clip(op_span(op), within->window));
+        if (op_is_compute(op) && op->end_ns > within->window.start_ns) {
+            interval span = {op->start_ns + offset_ns[op->gpu], op->end_ns + offset_ns[op->gpu]};
+            intervals_append(scratch, &compute[op->gpu], span);
         }
     }
     return compute;
 }
 
 /* Returns one GPU's exposed wait. Where its waits overlap, the time is charged to the late rank of the earlier one. */
-static int64_t charge_exposed_waits(arena *scratch, const scope *within, collective_vector calls, interval_set compute,
+static int64_t charge_exposed_waits(arena *scratch, interval window, collective_vector calls, interval_set compute,
                                     int64_t *caused_ns)
 {
     interval *transfers = NEW_ARRAY(scratch, interval, calls.count);
@@ -186,7 +212,7 @@ static int64_t charge_exposed_waits(arena *scratch, const scope *within, collect
     }
     coverage useful =
         coverage_of(scratch, intervals_union(scratch, compute, intervals_from(scratch, transfers, calls.count)));
-    interval uncounted = within->window;
+    interval uncounted = window;
     int64_t total_ns = 0;
     for (size_t i = 0; i < calls.count; i++) {
         const scoped_collective *item = &calls.items[i];
@@ -214,14 +240,25 @@ static void keep_selected(const scope *within, collective_vector *calls)
 }
 
 /* The GPU's own waits obey the scope's filters; what it causes falls on other GPUs and does not. */
-static rank_waits selected_waits(const scope *within, collective_vector calls, const rank_waits *unfiltered,
-                                 uint32_t rank)
+static rank_waits selected_waits(interval window, collective_vector calls, const rank_waits *unfiltered, uint32_t rank)
 {
     rank_waits waits = {.wait_caused_ns = unfiltered->wait_caused_ns, .delay_ns = unfiltered->delay_ns};
     for (size_t i = 0; i < calls.count; i++) {
-        rank_waits_add(&waits, rank, calls.items[i].call, calls.items[i].match, within->window);
+        rank_waits_add(&waits, rank, calls.items[i].call, calls.items[i].match, window);
     }
     return waits;
+}
+
+/* Waiting that compute hides costs nothing, so only the exposed share of a rank's delay counts. */
+static uint32_t costly_straggler(const rank_waits *waits, const int64_t *exposed_ns, size_t rank_count,
+                                 int64_t window_ns)
+{
+    uint32_t rank = collectives_straggler(waits, rank_count, window_ns);
+    if (rank == NO_ID) {
+        return NO_ID;
+    }
+    double exposed_share = (double)exposed_ns[rank] / (double)waits[rank].wait_caused_ns;
+    return 100 * exposed_share * (double)waits[rank].delay_ns >= (double)window_ns ? rank : NO_ID;
 }
 
 static const void *build_collectives(scope *within)
@@ -239,11 +276,13 @@ static const void *build_collectives(scope *within)
         if (gpu) {
             keep_selected(within, &calls);
         }
-        int64_t exposed_ns = compute ? charge_exposed_waits(scratch, within, calls, compute[rank], caused_ns) : 0;
+        interval window = on_common_clock(within, rank, within->window);
+        int64_t exposed_ns = compute ? charge_exposed_waits(scratch, window, calls, compute[rank], caused_ns) : 0;
         if (gpu) {
             gpu_collectives *own = &gpus[gpu - within->gpus];
-            *own = (gpu_collectives){calls.items, calls.count, selected_waits(within, calls, &waits[rank], rank),
+            *own = (gpu_collectives){calls.items, calls.count, selected_waits(window, calls, &waits[rank], rank),
                                      exposed_ns};
+            own->clock_offset_ns = matches_of(within->capture)->clock_offset_ns[rank];
             all->count += calls.count;
             all->matched += own->waits.matched;
         }
@@ -252,7 +291,7 @@ static const void *build_collectives(scope *within)
         gpus[i].exposed_wait_caused_ns = caused_ns[within->gpus[i].index];
     }
     all->gpus = gpus;
-    all->straggler = collectives_straggler(waits, matches->rank_count, interval_length(within->window));
+    all->straggler = costly_straggler(waits, caused_ns, matches->rank_count, interval_length(within->window));
     arena_free(scratch);
     return all;
 }

@@ -24,6 +24,7 @@ typedef struct {
     rank_waits waits;        /* Clipped to the window. */
     int64_t exposed_wait_ns; /* Time this GPU waited in a collective with no compute and no transfer beside it. */
     int64_t exposed_wait_caused_ns; /* The exposed wait of all other GPUs for this one. */
+    int64_t clock_offset_ns;        /* Added to its operations' times to give its calls'; 0 unless its clock is off. */
 } gpu_collectives;
 
 typedef struct {

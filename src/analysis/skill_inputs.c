@@ -25,6 +25,14 @@ const run_collectives *require_collectives(skill_run *run)
 
 void warn_of_unmatched(skill_run *run, const run_collectives *all)
 {
+    for (size_t i = 0; i < run->within->gpu_count; i++) {
+        if (all->gpus[i].clock_offset_ns != 0) {
+            skill_warn(run,
+                       "GPU %u's clock disagrees with the others', judging by when collectives end; its times were "
+                       "shifted by %+.3f ms to match them.",
+                       run->within->gpus[i].device->number, ns_to_ms(all->gpus[i].clock_offset_ns));
+        }
+    }
     if (all->matched == 0) {
         skill_warn(run, "No other rank's collectives are in this profile, so waiting cannot be told from transfer. "
                         "Give the folder of all ranks' profiles instead.");

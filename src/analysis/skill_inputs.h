@@ -13,7 +13,7 @@
 const run_steps *require_steps(skill_run *run);
 const run_collectives *require_collectives(skill_run *run);
 
-/* Warns when wait and transfer are unknown for some of the kernels. */
+/* Warns when wait and transfer are unknown for some of the kernels, or rest on a corrected clock. */
 void warn_of_unmatched(skill_run *run, const run_collectives *all);
 
 /* The number that users know a GPU of the op_table by; NO_ID stays NO_ID. */

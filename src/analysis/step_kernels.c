@@ -83,7 +83,8 @@ static sequence sequence_of(arena *scratch, profile *capture, const step_lane *l
         balance_ns += op_is_compute(op) ? (double)op_duration(op) * (wanted ? 2 : -1) : 0;
         if (wanted) {
             all.ops[all.count] = op;
-            all.names[all.count++] = key_index_add(&names, op->name, op->kind == OP_GRAPH ? graph_ids[op->stored_row] : 0);
+            all.names[all.count++] =
+                key_index_add(&names, op->name, op->kind == OP_GRAPH ? graph_ids[op->stored_row] : 0);
         }
     }
     all.count = balance_ns >= 0 ? all.count : 0;
@@ -148,7 +149,7 @@ static bool only_adds_occasional_work(const sequence *all, const period *longer,
         total_ns += (double)op_duration(all->ops[i]);
         extra_ns += shorter->has_name[all->names[i]] ? 0 : (double)op_duration(all->ops[i]);
     }
-    return longer->length > shorter->length && longer->names <= shorter->names + MAX_OCCASIONAL_KERNELS &&
+    return longer->length >= 3 * shorter->length && longer->names <= shorter->names + MAX_OCCASIONAL_KERNELS &&
            extra_ns <= occasional_time_share * total_ns;
 }
 

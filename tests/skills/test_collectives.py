@@ -19,7 +19,9 @@ def collective(rank, start, end, kind="AllReduce", options=""):
 def call(rank, start, end, kind="AllReduce"):
     """A collective with NCCL's range round its launch."""
     launch = f"launch={start - 0.4:.1f}:{start - 0.3:.1f}"
-    return f"range {start - 0.5:.1f} {start - 0.2:.1f} nccl{kind} domain=1 pid={rank + 1}\n" + collective(rank, start, end, kind, launch)
+    return f"range {start - 0.5:.1f} {start - 0.2:.1f} nccl{kind} domain=1 pid={rank + 1}\n" + collective(
+        rank, start, end, kind, launch
+    )
 
 
 def message(size, communicator=0xAB, peer=None):
@@ -40,10 +42,16 @@ def with_payloads(build_profile):
             (INIT_SCHEMA, 1, 5, "No. of ranks", 8),
         ]
         for schema, position, kind, name, offset in entries * 2:
-            description += f'\nrow NVTX_PAYLOAD_SCHEMA_ENTRIES domainId=1 schemaId={schema} idx={position} type={kind} name="{name}" offset={offset}'
+            description += (
+                f"\nrow NVTX_PAYLOAD_SCHEMA_ENTRIES domainId=1 schemaId={schema} "
+                f'idx={position} type={kind} name="{name}" offset={offset}'
+            )
         path = build_profile(description)
         with contextlib.closing(sqlite3.connect(path)) as database, database:
-            database.executemany("UPDATE NVTX_EVENTS SET binaryData = ? WHERE rowid = ?", [(blob, row + 1) for row, blob in enumerate(blobs)])
+            database.executemany(
+                "UPDATE NVTX_EVENTS SET binaryData = ? WHERE rowid = ?",
+                [(blob, row + 1) for row, blob in enumerate(blobs)],
+            )
         return path
 
     return build
@@ -56,10 +64,16 @@ def figures(result, *names, part="summary"):
 def test_pitfall_28_a_kernels_time_includes_waiting(nsift, with_payloads):
     profile = with_payloads(call(0, 0, 10) + call(1, 8, 10), [message(100_000_000)] * 2)
     result = nsift.skill("stragglers", profile)
-    assert figures(result, "wait_ms", "transfer_ms", "wait_caused_ms", "straggler_device") == [(8, 2, 0, 1), (0, 2, 8, 1)]
+    assert figures(result, "wait_ms", "transfer_ms", "wait_caused_ms", "straggler_device") == [
+        (8, 2, 0, 1),
+        (0, 2, 8, 1),
+    ]
     assert figures(nsift.skill("stragglers", profile, "--device", "0"), "wait_ms", "straggler_device") == [(8, 1)]
     links = nsift.skill("nccl_communicator_analysis", profile, peak_gbps=200)
-    assert figures(links, "communicator_hex", "bandwidth_gbps", "bus_bandwidth_gbps", "efficiency_pct", part="rows") == [("0xab", 50, 50, 25)] * 2
+    assert (
+        figures(links, "communicator_hex", "bandwidth_gbps", "bus_bandwidth_gbps", "efficiency_pct", part="rows")
+        == [("0xab", 50, 50, 25)] * 2
+    )
 
 
 def test_pitfall_28_rank_by_wait_caused_not_by_times_last(nsift, build_profile):
@@ -79,8 +93,15 @@ def test_only_waiting_with_nothing_useful_beside_it_is_exposed(nsift, build_prof
     assert figures(result, "wait_ms", "exposed_wait_ms", "exposed_wait_caused_ms") == [(8, 3, 0), (0, 0, 3)]
     cut = nsift.skill("stragglers", profile, "--trim", "6ms", "9ms")
     assert figures(cut, "wait_ms", "transfer_ms") == [(2, 1), (0, 1)]
-    rows = figures(nsift.skill("nccl_breakdown", profile), "type", "total_ms", "exposed_ms", "wait_ms", "transfer_ms", part="rows")
+    rows = figures(
+        nsift.skill("nccl_breakdown", profile), "type", "total_ms", "exposed_ms", "wait_ms", "transfer_ms", part="rows"
+    )
     assert rows == [("allreduce", 10, 5, 8, 2), ("allreduce", 2, 2, 0, 2)]
+
+
+def test_a_wait_that_compute_hides_makes_no_straggler(nsift, build_profile):
+    profile = build_profile(collective(0, 0, 10) + collective(1, 8, 10) + "kernel 0 9 gemm pid=1 stream=9")
+    assert figures(nsift.skill("stragglers", profile), "wait_caused_ms", "straggler_device") == [(0, None), (8, None)]
 
 
 def test_pitfall_29_a_capture_that_starts_mid_step(nsift, build_profile):
@@ -115,9 +136,17 @@ def test_pitfall_29_a_group_of_sends_and_receives_is_one_kernel(nsift, with_payl
         f"range 0.4 0.9 ncclGroupEnd domain=1 pid={rank + 1}\n" + collective(rank, 1, 3, "SendRecv", "launch=0.5:0.6")
         for rank in (0, 1)
     )
-    blobs = [message(8_000_000, peer=1), message(2_000_000, peer=1), None, message(2_000_000, peer=0), message(8_000_000, peer=0)]
+    blobs = [
+        message(8_000_000, peer=1),
+        message(2_000_000, peer=1),
+        None,
+        message(2_000_000, peer=0),
+        message(8_000_000, peer=0),
+    ]
     profile = with_payloads(description, blobs)
-    assert figures(nsift.skill("nccl_communicator_analysis", profile), "device", "count", "bandwidth_gbps", part="rows") == [(0, 1, 4), (1, 1, 1)]
+    assert figures(
+        nsift.skill("nccl_communicator_analysis", profile), "device", "count", "bandwidth_gbps", part="rows"
+    ) == [(0, 1, 4), (1, 1, 1)]
     sizes = nsift.skill("nccl_payload_breakdown", profile, "--device", "0")
     assert figures(sizes, "category", "msg_size_bytes_total", "peer_rank_distribution", part="rows") == [
         ("ncclSend", 8_000_000, {"1": 1}),
@@ -125,8 +154,21 @@ def test_pitfall_29_a_group_of_sends_and_receives_is_one_kernel(nsift, with_payl
     ]
 
 
+def test_a_clock_that_is_off_is_corrected(nsift, build_profile):
+    ends = [4 * i + (i * i) % 3 for i in range(1, 30)]
+    lines = [collective(0, end - 1.5, end) + collective(1, end + 20, end + 20.5) for end in ends]
+    result = nsift.skill("stragglers", build_profile("".join(lines)))
+    assert figures(result, "unmatched", "wait_ms", "exposed_wait_ms") == [(0, 29, 29), (0, 0, 0)]
+    assert "-20.500 ms" in result["warnings"][0]
+
+
 def test_pitfall_30_names_vary(nsift, build_profile):
-    names = ["ncclKernel_ReduceScatter_RING_LL_Sum_float", "ncclDevKernel_AllReduce_Sum_f32", "ncclKernel_Reduce_RING", "ncclDevKernel_Generic"]
+    names = [
+        "ncclKernel_ReduceScatter_RING_LL_Sum_float",
+        "ncclDevKernel_AllReduce_Sum_f32",
+        "ncclKernel_Reduce_RING",
+        "ncclDevKernel_Generic",
+    ]
     profile = build_profile("\n".join(f"kernel {10 * i} {10 * i + 9 - i} {name}" for i, name in enumerate(names)))
     rows = nsift.skill("nccl_breakdown", profile)["rows"]
     assert [row["type"] for row in rows] == ["reducescatter", "allreduce", "reduce", "unknown"]
@@ -137,7 +179,9 @@ def test_pitfall_30_names_vary(nsift, build_profile):
 def test_pitfall_30_custom_kernels(nsift, build_profile):
     profile = build_profile("kernel 0 10 gemm\nkernel 10 20 cross_device_reduce_1stage\nkernel 20 23 my_exchange")
     assert figures(nsift.skill("nccl_breakdown", profile), "exposed_ms") == [(10,)]
-    assert figures(nsift.skill("nccl_breakdown", profile, "--kernel-class", "communication=my_exchange"), "exposed_ms") == [(13,)]
+    assert figures(
+        nsift.skill("nccl_breakdown", profile, "--kernel-class", "communication=my_exchange"), "exposed_ms"
+    ) == [(13,)]
     quiet = build_profile("kernel 0 10 gemm")
     assert nsift.skill("nccl_breakdown", quiet)["status"] == "unavailable"
     assert figures(nsift.skill("overlap_breakdown", quiet), "overlap_pct") == [(None,)]
@@ -184,15 +228,27 @@ def test_an_anomaly_is_judged_against_the_median_and_names_the_late_rank(nsift, 
 def test_a_larger_message_is_no_anomaly(nsift, with_payloads, build_profile):
     description = "".join(call(0, 2 * i, 2 * i + 1) for i in range(5)) + call(0, 20, 40)
     assert nsift.skill("nccl_anomaly", with_payloads(description, [message(8)] * 5 + [message(800)]))["rows"] == []
-    buckets = collective(0, 1, 2, options="launch=0.1:0.2") + collective(0, 2, 3) + collective(0, 3, 21, options="launch=0.3:0.4")
-    assert nsift.skill("nccl_anomaly", build_profile(f'repeat 5 20\nrange 0 1 "step {{i}}" pid=1\n{buckets}end'))["rows"] == []
+    buckets = (
+        collective(0, 1, 2, options="launch=0.1:0.2")
+        + collective(0, 2, 3)
+        + collective(0, 3, 21, options="launch=0.3:0.4")
+    )
+    assert (
+        nsift.skill("nccl_anomaly", build_profile(f'repeat 5 20\nrange 0 1 "step {{i}}" pid=1\n{buckets}end'))["rows"]
+        == []
+    )
 
 
 def test_nccls_own_range_does_not_hide_a_compiled_caller(nsift, build_profile):
-    description = 'range 0 2 "## Call CompiledFxGraph abc ##" pid=1\nrange 0.1 1.9 c10d::allreduce_ pid=1\n' + call(0, 1, 4)
+    description = 'range 0 2 "## Call CompiledFxGraph abc ##" pid=1\nrange 0.1 1.9 c10d::allreduce_ pid=1\n' + call(
+        0, 1, 4
+    )
     description += "range 4 6 c10d::allreduce_ pid=1\n" + call(0, 5, 6)
     result = nsift.skill("nccl_compile_context_breakdown", build_profile(description))
-    assert figures(result, "bucket", "count", "ms", "ms_pct", part="rows") == [("compiled", 1, 3, 75), ("eager", 1, 1, 25)]
+    assert figures(result, "bucket", "count", "ms", "ms_pct", part="rows") == [
+        ("compiled", 1, 3, 75),
+        ("eager", 1, 1, 25),
+    ]
     assert nsift.skill("nccl_compile_context_breakdown", build_profile(call(0, 1, 2)))["status"] == "unavailable"
 
 
@@ -215,7 +271,15 @@ def test_waits_agree_with_the_planted_collectives(nsift, build_profile, seed):
             caused[last] += starts[last] - start
     dice.shuffle(lines)
     result = nsift.skill("stragglers", build_profile("".join(lines)))
-    assert figures(result, "wait_ms", "wait_caused_ms", "unmatched") == list(zip(waited, caused, [0] * count, strict=True))
+    assert figures(result, "wait_ms", "wait_caused_ms", "unmatched") == list(
+        zip(waited, caused, [0] * count, strict=True)
+    )
+
+
+def test_corpus_ranks_whose_clocks_are_19_ms_apart(nsift, corpus):
+    result = nsift.skill("stragglers", corpus / "nccl-mpi-2rank-40k-kernels.nsys-rep")
+    assert figures(result, "matched", "unmatched") == [(10100, 0)] * 2
+    assert "+19.2" in result["warnings"][0]
 
 
 @pytest.mark.parametrize(("name", "waits", "straggler"), [("before", [10.9, 2.5], 1), ("after", [4.3, 18.2], 0)])

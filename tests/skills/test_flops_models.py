@@ -8,7 +8,9 @@ TWO_GPUS = f"repeat 2 0\nrange 0 1 work pid=1{{i}}\nkernel 1 1001 {GEMM} launch=
 
 
 def calculate(nsift, name, **params):
-    return nsift.json("skill", "run", name, *(word for pair in params.items() for word in ("-p", "{}={}".format(*pair))))
+    return nsift.json(
+        "skill", "run", name, *(word for pair in params.items() for word in ("-p", "{}={}".format(*pair)))
+    )
 
 
 @pytest.mark.parametrize(
@@ -32,7 +34,10 @@ def test_theoretical_flops(nsift, params, flops):
 
 
 def test_a_missing_dimension_is_named(nsift):
-    assert "-p K=" in nsift("skill", "run", "theoretical_flops", "-p", "operation=linear", "-p", "M=1", "-p", "N=1", code=2).stderr
+    assert (
+        "-p K="
+        in nsift("skill", "run", "theoretical_flops", "-p", "operation=linear", "-p", "M=1", "-p", "N=1", code=2).stderr
+    )
 
 
 def test_pitfall_42_mfu_needs_matching_inputs(nsift, build_profile):
@@ -75,9 +80,14 @@ def test_mfu_takes_the_gpu_side_of_a_typical_occurrence(nsift, build_profile):
     inputs = {"theoretical_flops": 4e11, "peak_tflops": 100}
     (by_range,) = nsift.skill("region_mfu", profile, "-p", "name=step", **inputs)["summary"]
     assert (by_range["mfu_pct_wall"], by_range["mfu_pct_kernel_union"]) == (approx(40), approx(50))
-    assert nsift.skill("region_mfu", profile, "-p", "name=step", occurrence_index=1, **inputs)["summary"][0]["mfu_pct_wall"] == approx(4)
+    assert nsift.skill("region_mfu", profile, "-p", "name=step", occurrence_index=1, **inputs)["summary"][0][
+        "mfu_pct_wall"
+    ] == approx(4)
     assert nsift.skill("region_mfu", profile, **inputs)["summary"][0]["mfu_pct_wall"] == approx(20)
-    assert nsift.skill("region_mfu", profile, "--trim", "100ms", "106ms", "-p", "name=step", **inputs)["status"] == "unavailable"
+    assert (
+        nsift.skill("region_mfu", profile, "--trim", "100ms", "106ms", "-p", "name=step", **inputs)["status"]
+        == "unavailable"
+    )
 
 
 def test_arithmetic_intensity(nsift, build_profile):
@@ -86,7 +96,10 @@ def test_arithmetic_intensity(nsift, build_profile):
     (low,) = nsift.skill("arithmetic_intensity", profile, bytes_moved=5e11, **inputs)["summary"]
     assert (low["classification"], low["flop_per_byte"], low["ridge_point_flop_per_byte"]) == ("memory_bound", 40, 100)
     assert (low["mfu_pct"], low["roofline_pct"]) == (approx(20), approx(50))
-    assert nsift.skill("arithmetic_intensity", profile, bytes_moved=1e11, **inputs)["summary"][0]["classification"] == "compute_bound"
+    assert (
+        nsift.skill("arithmetic_intensity", profile, bytes_moved=1e11, **inputs)["summary"][0]["classification"]
+        == "compute_bound"
+    )
     assert nsift.skill("arithmetic_intensity", profile, **inputs)["summary"][0]["classification"] is None
     assert nsift.skill("arithmetic_intensity", profile, bytes_moved=2e12, **inputs)["status"] == "unavailable"
 
@@ -100,7 +113,12 @@ def test_speedup_from_the_measured_budget(nsift, build_profile):
         end""")
     result = nsift.skill("speedup_estimator", profile)
     assert (result["summary"][0]["iteration_ms"], result["summary"][0]["max_speedup"]) == (20, 2.5)
-    assert [(row["saved_ms"], row["speedup"]) for row in result["rows"]] == [(6, 20 / 14), (5, 20 / 15), (4, 1.25), (1, 20 / 19)]
+    assert [(row["saved_ms"], row["speedup"]) for row in result["rows"]] == [
+        (6, 20 / 14),
+        (5, 20 / 15),
+        (4, 1.25),
+        (1, 20 / 19),
+    ]
 
 
 def test_speedup_from_a_typed_budget(nsift):

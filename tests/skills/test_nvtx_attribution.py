@@ -42,7 +42,10 @@ def test_pitfall_2_the_join_is_not_one_to_one(nsift, build_profile):
     assert (summary["gpu_sum_ms"], summary["unattributed_ms"], summary["no_launch_ms"]) == (8, 3, 3)
     assert gpu_times(rows) == {"A": 5}
     mapped = nsift.skill("nvtx_kernel_map", profile)["rows"]
-    assert [(row["kernel_name"], row["nvtx_text"], row["end_ms"]) for row in mapped] == [("k", "A", 6), ("early", None, 9)]
+    assert [(row["kernel_name"], row["nvtx_text"], row["end_ms"]) for row in mapped] == [
+        ("k", "A", 6),
+        ("early", None, 9),
+    ]
 
 
 def test_pitfall_16_names_behind_text_id(nsift, build_profile):
@@ -59,7 +62,10 @@ def test_pitfall_17_not_every_row_is_a_range(nsift, build_profile):
         kernel 7 8 later launch=6:6.1""")
     (summary,), rows = layers(nsift, profile)
     assert (gpu_times(rows), summary["unattributed_ms"]) == ({"NCCL:send": 4.5}, 1)
-    assert {path: row["host_ms"] for path, row in tree(nsift, profile, min_pct=0).items()} == {"NCCL:send": 4, "tick": 0}
+    assert {path: row["host_ms"] for path, row in tree(nsift, profile, min_pct=0).items()} == {
+        "NCCL:send": 4,
+        "tick": 0,
+    }
 
 
 def test_pitfall_18_domains_have_separate_stacks(nsift, build_profile):
@@ -121,8 +127,14 @@ def test_pitfall_22_backward_runs_on_another_thread(nsift, build_profile):
 
 
 def test_pitfall_22_nothing_is_inherited_from_a_loader_or_another_process(nsift, build_profile):
-    profile = build_profile(BACKWARD + "range 0 50 load tid=102\nrange 0 50 other pid=2\nrange 20.5 22 MmBackward tid=101")
-    assert gpu_times(layers(nsift, profile)[1]) == {"step": 30, "step > backward": 20, "step > backward > MmBackward": 20}
+    profile = build_profile(
+        BACKWARD + "range 0 50 load tid=102\nrange 0 50 other pid=2\nrange 20.5 22 MmBackward tid=101"
+    )
+    assert gpu_times(layers(nsift, profile)[1]) == {
+        "step": 30,
+        "step > backward": 20,
+        "step > backward > MmBackward": 20,
+    }
 
 
 def test_pitfall_23_labels_lose_their_counters(nsift, build_profile):
@@ -130,7 +142,9 @@ def test_pitfall_23_labels_lose_their_counters(nsift, build_profile):
         kernel 1 3 k launch=0.1:0.2
         range 2 3 "aten::mm, seq = 4, op_id = 2"
         kernel 3 6 k launch=2.1:2.2""")
-    assert [(path, row["calls"], row["total_gpu_ms"]) for path, row in layers(nsift, profile)[1].items()] == [("aten::mm", 2, 5)]
+    assert [(path, row["calls"], row["total_gpu_ms"]) for path, row in layers(nsift, profile)[1].items()] == [
+        ("aten::mm", 2, 5)
+    ]
 
 
 def test_pitfall_24_nested_ranges_count_once(nsift, build_profile):
@@ -190,7 +204,9 @@ def test_search_finds_kernels_and_ranges(nsift, build_profile):
     assert nsift.skill("search", profile, query="b_ck")["total_rows"] == 0
 
 
-@pytest.mark.parametrize("name", ["nvtx_kernel_map", "nvtx_layer_breakdown", "nvtx_tree", "code_attribution_candidates"])
+@pytest.mark.parametrize(
+    "name", ["nvtx_kernel_map", "nvtx_layer_breakdown", "nvtx_tree", "code_attribution_candidates"]
+)
 def test_without_nvtx_there_is_no_answer(nsift, build_profile, name):
     result = nsift.skill(name, build_profile("kernel 1 2 k launch=0:0.1"))
     assert result["status"] == "unavailable"
@@ -200,7 +216,10 @@ def test_without_nvtx_there_is_no_answer(nsift, build_profile, name):
 def test_ranges_nested_ten_thousand_deep(nsift, build_profile):
     lines = [f"range {i} {30000 - i} r\nkernel {i}.5 {i + 1} k launch={i}.1:{i}.2" for i in range(10_000)]
     profile = build_profile("\n".join(lines))
-    assert [row["total_gpu_ms"] for row in nsift.skill("nvtx_layer_breakdown", profile, limit=2)["rows"]] == [5000, 4999.5]
+    assert [row["total_gpu_ms"] for row in nsift.skill("nvtx_layer_breakdown", profile, limit=2)["rows"]] == [
+        5000,
+        4999.5,
+    ]
     assert nsift.skill("search", profile, query="r", kind="range")["rows"][0]["gpu_ms"] == 5000
 
 

@@ -143,9 +143,12 @@ static void run_skill(skill_run *run)
         return;
     }
     int64_t number = chosen_number(run, &in_window->job);
+    /* --step and --nvtx pick the step to look at; any other window also limits what it is compared with. */
+    bool picked = value_has(run->within->options, "step") || value_has(run->within->options, "nvtx");
+    const run_steps *peers = picked ? scope_all_steps(run->within) : in_window;
     change_list changes = {0};
     for (size_t i = 0; i < run->within->gpu_count; i++) {
-        const step_series *series = &scope_all_steps(run->within)->gpus[i];
+        const step_series *series = &peers->gpus[i];
         const run_step *const steps[SIDES] = {steps_find(series, number), median_step(series, number)};
         if (steps[CHOSEN]) {
             compare_steps(run, &run->within->gpus[i], series, steps, &changes);
@@ -162,9 +165,9 @@ const skill iteration_detail_skill = {
     .name = "iteration_detail",
     .group = "Steps and code",
     .question = "Why was this step slow?",
-    .method = "Takes one step of the window, whole, and subtracts the steady step of the capture that is nearest the "
-              "median: first the four parts of the time budget, then each kernel, copy and memset, largest change "
-              "first. Steps are found as in iteration_timing.",
+    .method = "Takes one step, whole, and subtracts the steady step that is nearest the median: first the four parts "
+              "of the time budget, then each kernel, copy and memset, largest change first. With --step or --nvtx the "
+              "median is the whole capture's, otherwise the window's.",
     .needs = NEED_STEPS,
     .default_limit = 10,
     .params = (const param[]){{"iteration", PARAM_INT, "The step's number; by default the slowest steady step"}, {0}},
@@ -172,7 +175,7 @@ const skill iteration_detail_skill = {
         (const field[]){{"iteration", "The step's number"},
                         {"state", "steady, warm_up or cut_off"},
                         {"duration_ms", "From its first GPU operation to the next step's first"},
-                        {"median_ms", "Median of the capture's steady steps"},
+                        {"median_ms", "Median of the steady steps"},
                         {"vs_median", "The step's duration over that median"},
                         {"largest_change", "The part of the budget that differs most from the median step's"},
                         {"compute_delta_ms", "Its compute time less the median step's"},

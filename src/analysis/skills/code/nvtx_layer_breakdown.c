@@ -172,7 +172,9 @@ const skill nvtx_layer_breakdown_skill = {
     .params =
         (const param[]){{"depth", PARAM_INT, "Only paths at this depth; 0 is the outermost", .min = 0, .max = 4e9},
                         {"auto_depth", PARAM_BOOL,
-                         "Without a depth, hide the insides of PyTorch's operators and, in a large tree, inner paths that only repeat their parent", "true"},
+                         "Without a depth, hide the insides of PyTorch's operators and, in a large tree, "
+                         "inner paths that only repeat their parent",
+                         "true"},
                         {"report", PARAM_TEXT, "Accepted from nsys-ai's commands; --format chooses the form here"},
                         {0}},
     .summary_fields = (const field[]){ATTRIBUTION_FIELDS, {0}},

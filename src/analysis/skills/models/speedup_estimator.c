@@ -151,7 +151,7 @@ const skill speedup_estimator_skill = {
     .method = "T / (T - recoverable time), for each part of the mean steady step's time budget, or of the window if "
               "there are no steps. These are upper bounds: a fix can expose the next limit, and a job gains no more "
               "than its least-gaining GPU. Without a profile, type the budget in.",
-    .input = READS_NOTHING,
+    .input = READS_IF_GIVEN,
     .needs = NEED_STEPS,
     .params =
         (const param[]){
