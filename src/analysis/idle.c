@@ -36,36 +36,45 @@ static idle_cause cause_of_call(call_kind kind, idle_cause otherwise)
     }
 }
 
+static void replace_set(arena *memory, interval_set *set, interval_set replacement)
+{
+    arena_release(memory, set->items, set->capacity, sizeof(interval));
+    *set = replacement;
+}
+
 static void add_calls(scope *within, host_activity *host, const call_table *calls, idle_cause otherwise)
 {
-    arena *scratch = arena_new(within->memory);
-    thread_activity *added = NEW_ARRAY(scratch, thread_activity, host->thread_count);
+    arena *memory = within->memory;
+    thread_activity *added = NEW_ARRAY(memory, thread_activity, host->thread_count);
     for (size_t call = 0; call < calls->count && calls->start_ns[call] < within->window.end_ns; call++) {
         idle_cause cause = cause_of_call((call_kind)calls->kind[call], otherwise);
         if (cause != IDLE_HOST_WORK) {
-            intervals_append(scratch, &added[calls->thread[call]].during[cause],
+            intervals_append(memory, &added[calls->thread[call]].during[cause],
                              interval_clip(call_span(calls, call), within->window));
         }
     }
     for (size_t thread = 0; thread < host->thread_count; thread++) {
         for (int cause = 0; cause < ACTIVITY_COUNT; cause++) {
             interval_set *set = &host->threads[thread].during[cause];
-            if (added[thread].during[cause].count > 0) {
-                *set = intervals_union(within->memory, *set, added[thread].during[cause]);
+            interval_set *more = &added[thread].during[cause];
+            if (set->count > 0 && more->count > 0) {
+                replace_set(memory, more, intervals_union(memory, *set, *more));
+            }
+            if (more->count > 0) {
+                replace_set(memory, set, *more);
             }
         }
     }
-    arena_free(scratch);
+    arena_release(memory, added, host->thread_count, sizeof *added);
 }
 
 static void remove_overlaps(arena *memory, thread_activity *thread)
 {
     for (int cause = 1; cause < ACTIVITY_COUNT; cause++) {
         for (int winner = 0; winner < cause; winner++) {
-            interval_set old = thread->during[cause];
-            if (intervals_overlap(old, thread->during[winner]) > 0) {
-                thread->during[cause] = intervals_subtract(memory, old, thread->during[winner]);
-                arena_release(memory, old.items, old.capacity, sizeof(interval));
+            interval_set *set = &thread->during[cause];
+            if (intervals_overlap(*set, thread->during[winner]) > 0) {
+                replace_set(memory, set, intervals_subtract(memory, *set, thread->during[winner]));
             }
         }
     }

@@ -1,110 +1,10 @@
-/* Sorting and selection. */
+/* Merge sort, selection and statistics. */
 #include "base/sort.h"
 
 #include <string.h>
 
 #include "base/hash.h"
 #include "base/task.h"
-
-enum {
-    RADIX_BITS = 11,
-    RADIX_SIZE = 1 << RADIX_BITS,
-    SHORT_RUN = 24,
-    /* Up to this many ordered runs, merging them is cheaper than the radix passes. */
-    FEW_RUNS = 16,
-};
-
-static void insertion_sort(keyed_row *rows, size_t count)
-{
-    for (size_t i = 1; i < count; i++) {
-        keyed_row moved = rows[i];
-        size_t at = i;
-        for (; at > 0 && rows[at - 1].key > moved.key; at--) {
-            rows[at] = rows[at - 1];
-        }
-        rows[at] = moved;
-    }
-}
-
-static size_t run_end(const keyed_row *rows, size_t start, size_t count)
-{
-    size_t end = start < count ? start + 1 : count;
-    while (end < count && rows[end - 1].key <= rows[end].key) {
-        end++;
-    }
-    return end;
-}
-
-/* Merges neighbouring runs from `from` into `to`. Returns how many runs are left. */
-static size_t merge_pass(const keyed_row *from, keyed_row *to, size_t count)
-{
-    size_t runs = 0;
-    for (size_t start = 0; start < count; runs++) {
-        size_t middle = run_end(from, start, count);
-        size_t end = run_end(from, middle, count);
-        size_t left = start;
-        size_t right = middle;
-        for (; start < end; start++) {
-            bool take_left = right == end || (left < middle && from[left].key <= from[right].key);
-            to[start] = from[take_left ? left++ : right++];
-        }
-    }
-    return runs;
-}
-
-static void radix_pass(const keyed_row *from, keyed_row *to, size_t count, int64_t lowest, unsigned shift)
-{
-    size_t next[RADIX_SIZE] = {0};
-    for (size_t i = 0; i < count; i++) {
-        next[((uint64_t)from[i].key - (uint64_t)lowest) >> shift & (RADIX_SIZE - 1)]++;
-    }
-    size_t total = 0;
-    for (size_t digit = 0; digit < RADIX_SIZE; digit++) {
-        size_t size = next[digit];
-        next[digit] = total;
-        total += size;
-    }
-    for (size_t i = 0; i < count; i++) {
-        to[next[((uint64_t)from[i].key - (uint64_t)lowest) >> shift & (RADIX_SIZE - 1)]++] = from[i];
-    }
-}
-
-void sort_keyed_rows(arena *scratch, keyed_row *rows, size_t count)
-{
-    if (count <= SHORT_RUN) {
-        insertion_sort(rows, count);
-        return;
-    }
-    int64_t lowest = rows[0].key;
-    int64_t highest = rows[0].key;
-    size_t runs = 1;
-    for (size_t i = 1; i < count; i++) {
-        lowest = min_i64(lowest, rows[i].key);
-        highest = max_i64(highest, rows[i].key);
-        runs += rows[i].key < rows[i - 1].key;
-    }
-    if (runs == 1) {
-        return;
-    }
-    keyed_row *spare = NEW_ARRAY(scratch, keyed_row, count);
-    keyed_row *from = rows;
-    uint64_t spread = (uint64_t)highest - (uint64_t)lowest;
-    bool merging = runs <= FEW_RUNS || count < RADIX_SIZE / 4;
-    for (unsigned shift = 0; merging ? runs > 1 : shift < 64 && spread >> shift != 0; shift += RADIX_BITS) {
-        keyed_row *to = from == rows ? spare : rows;
-        task_check();
-        if (merging) {
-            runs = merge_pass(from, to, count);
-        } else {
-            radix_pass(from, to, count, lowest, shift);
-        }
-        from = to;
-    }
-    if (from != rows) {
-        memcpy(rows, from, count * sizeof *rows);
-    }
-    arena_release(scratch, spare, count, sizeof *spare);
-}
 
 void sort_items(arena *scratch, void *items, size_t count, size_t size,
                 int (*compare)(const void *a, const void *b, const void *context), const void *context)
@@ -205,25 +105,4 @@ statistics statistics_of(int64_t *values, size_t count)
     found.deviation = count > 1 ? sqrt(squares / (double)(count - 1)) : 0;
     found.median = select_quantile(values, count, 0.5);
     return found;
-}
-
-row_buckets bucket_rows(arena *memory, const uint32_t *group_of_row, size_t row_count, size_t group_count)
-{
-    /* Counted two places up and filled one place up, which leaves each group's start in its own place. */
-    size_t *first = NEW_ARRAY(memory, size_t, group_count + 2);
-    for (size_t row = 0; row < row_count; row++) {
-        if (group_of_row[row] != NO_ID) {
-            first[group_of_row[row] + 2]++;
-        }
-    }
-    for (size_t group = 2; group < group_count + 2; group++) {
-        first[group] += first[group - 1];
-    }
-    uint32_t *rows = NEW_ARRAY(memory, uint32_t, first[group_count + 1]);
-    for (size_t row = 0; row < row_count; row++) {
-        if (group_of_row[row] != NO_ID) {
-            rows[first[group_of_row[row] + 1]++] = (uint32_t)row;
-        }
-    }
-    return (row_buckets){rows, first};
 }

@@ -131,3 +131,23 @@ void parallel_for(const char *activity, size_t count, void (*body)(void *context
         fail_again(&first_failed->caught);
     }
 }
+
+typedef struct {
+    size_t count;
+    void (*body)(void *context, size_t first, size_t end);
+    void *context;
+} span_loop;
+
+static void run_span(void *context, size_t span, unsigned worker)
+{
+    (void)worker;
+    const span_loop *loop = context;
+    size_t first = span * ROWS_PER_SPAN;
+    loop->body(loop->context, first, loop->count - first < ROWS_PER_SPAN ? loop->count : first + ROWS_PER_SPAN);
+}
+
+void parallel_spans(size_t count, void (*body)(void *context, size_t first, size_t end), void *context)
+{
+    span_loop loop = {count, body, context};
+    parallel_for(NULL, span_count(count), run_span, &loop);
+}

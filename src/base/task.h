@@ -36,4 +36,16 @@ unsigned task_threads(void);
 void parallel_for(const char *activity, size_t count, void (*body)(void *context, size_t index, unsigned worker),
                   void *context);
 
+/* The same for the rows below `count`, in spans [first, end) of ROWS_PER_SPAN. */
+void parallel_spans(size_t count, void (*body)(void *context, size_t first, size_t end), void *context);
+
+enum {
+    ROWS_PER_SPAN = 64 * 1024
+};
+
+static inline size_t span_count(size_t row_count)
+{
+    return (row_count + ROWS_PER_SPAN - 1) / ROWS_PER_SPAN;
+}
+
 #endif

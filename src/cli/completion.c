@@ -30,8 +30,10 @@ static void offer_options(value *table, const command *shown)
         for (size_t i = 0; declared->positional && text_equal(declared->name, "skill_name") && i < skill_count(); i++) {
             offer(table, text_format(memory, "%s |*", shown->name), skill_at(i)->name);
         }
+    }
+    for (const param *declared = params; declared->name; declared++) {
         if (!declared->positional && !declared->tool_only) {
-            offer(table, any_option, option);
+            offer(table, any_option, option_spelling(memory, declared->name));
         }
     }
     if (shown->takes_scope) {

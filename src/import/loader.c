@@ -9,10 +9,6 @@
 #include "os/path.h"
 #include "os/thread.h"
 
-enum {
-    ROWS_PER_TRANSLATION = 256 * 1024
-};
-
 /* From the file's string ids to the pool's. Reduced exports leave the ids sparse, so this is a hash. */
 typedef struct {
     key_index file_ids;
@@ -75,15 +71,12 @@ static string_translation *translation_from(arena *memory, const table_request *
 typedef struct {
     const string_translation *translation;
     uint32_t *ids;
-    size_t count;
 } translation_job;
 
-static void translate_ids(void *context, size_t part, unsigned worker)
+static void translate_ids(void *context, size_t first, size_t end)
 {
-    (void)worker;
     const translation_job *job = context;
-    size_t end = min_size((part + 1) * ROWS_PER_TRANSLATION, job->count);
-    for (size_t row = part * ROWS_PER_TRANSLATION; row < end; row++) {
+    for (size_t row = first; row < end; row++) {
         if (job->ids[row] != NO_ID) {
             uint32_t number = key_index_find(&job->translation->file_ids, job->ids[row], 0);
             job->ids[row] = number == NO_ID ? NO_ID : job->translation->pool_ids[number];
@@ -96,8 +89,8 @@ static void translate_table(const load_job *job, const table_mapping *table, con
     const column_request *next = filled->columns;
     for (const column_mapping *column = table->columns; column->name; column++) {
         if (wanted(table, column, job->needs) && column->is_string_id) {
-            translation_job ids = {job->state->translation, next->data, filled->rows.count};
-            parallel_for(NULL, (ids.count + ROWS_PER_TRANSLATION - 1) / ROWS_PER_TRANSLATION, translate_ids, &ids);
+            translation_job ids = {job->state->translation, next->data};
+            parallel_spans(filled->rows.count, translate_ids, &ids);
         }
         next += wanted(table, column, job->needs);
     }

@@ -6,7 +6,6 @@ enum {
     /* Neighbouring ids share a block of slots, so a pass in time order stays in the cache. */
     BLOCK_BITS = 6,
     PROBE_STEP = (1 << BLOCK_BITS) + 1,
-    OPS_PER_PART = 128 * 1024,
 };
 
 static size_t find_slot(const profile *capture, const host_thread *threads, uint32_t process, uint32_t correlation)
@@ -33,13 +32,12 @@ typedef struct {
     uint32_t *call_of_op;
 } join_job;
 
-static void join_part(void *context, size_t part, unsigned worker)
+static void join_part(void *context, size_t first, size_t end)
 {
-    (void)worker;
     const join_job *job = context;
     const op_table *ops = &job->capture->ops;
     const host_thread *threads = job->capture->threads.items;
-    for (size_t i = part * OPS_PER_PART; i < min_size((part + 1) * OPS_PER_PART, ops->count); i++) {
+    for (size_t i = first; i < end; i++) {
         job->call_of_op[i] = find_call(job->capture, threads, ops->items[i].process, ops->items[i].correlation);
     }
 }
@@ -69,7 +67,7 @@ void derive_launches(profile *capture, stored_tables *stored, arena *scratch)
         }
     }
     join_job job = {capture, NEW_ARRAY(capture->memory, uint32_t, capture->ops.count)};
-    parallel_for(NULL, (capture->ops.count + OPS_PER_PART - 1) / OPS_PER_PART, join_part, &job);
+    parallel_spans(capture->ops.count, join_part, &job);
     capture->launches.call_of_op = job.call_of_op;
 }
 

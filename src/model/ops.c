@@ -5,10 +5,6 @@
 #include "model/copy_kinds.h"
 #include "model/derive.h"
 
-enum {
-    OPS_PER_PART = 128 * 1024
-};
-
 typedef struct {
     profile *capture;
     arena *scratch;
@@ -110,12 +106,10 @@ static void fill_detail(const ops_builder *builder, gpu_op *op)
     op->size_bytes = op->size_bytes > 0 && op->size_bytes < INT64_C(1) << 48 ? op->size_bytes : 0;
 }
 
-static void fill_part(void *context, size_t part, unsigned worker)
+static void fill_part(void *context, size_t first, size_t end)
 {
-    (void)worker;
     const ops_builder *builder = context;
-    size_t end = min_size((part + 1) * OPS_PER_PART, builder->capture->ops.count);
-    for (size_t i = part * OPS_PER_PART; i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         uint32_t merged_row = builder->order[i].row;
         gpu_op *op = &builder->items[i];
         while (merged_row >= builder->first_row[op->kind + 1]) {
@@ -176,6 +170,6 @@ void derive_ops(profile *capture, stored_tables *stored, arena *scratch)
 
     sort_keyed_rows(scratch, builder.order, ops->count);
     builder.items = NEW_ARRAY(capture->memory, gpu_op, ops->count);
-    parallel_for(NULL, (ops->count + OPS_PER_PART - 1) / OPS_PER_PART, fill_part, &builder);
+    parallel_spans(ops->count, fill_part, &builder);
     ops->items = builder.items;
 }

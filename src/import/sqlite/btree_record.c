@@ -14,6 +14,7 @@ enum {
     SERIAL_ZERO = 8,
     SERIAL_ONE = 9,
     SERIAL_FIRST_BLOB = 12,
+    MOST_PLAIN_FIELDS = 64,
 };
 
 _Noreturn void btree_fail(const record_plan *plan, uint32_t page, const char *problem)
@@ -150,6 +151,79 @@ static inline bool decode_record(const record_plan *plan, const uint8_t *record,
     return header <= header_end;
 }
 
+/* What decode_plain_record needs, copied out of the plan and the chunk so that it stays in registers and cache. */
+typedef struct {
+    size_t field_count; /* 0 if the table is not suited. */
+    size_t target_count;
+    struct {
+        size_t field;
+        size_t column;
+        column_type type;
+        void *cells; /* At the chunk's first row. */
+    } targets[MOST_PLAIN_FIELDS];
+    uint8_t sizes[0x80];
+} plain_plan;
+
+static void prepare_plain_plan(const record_plan *plan, const column_chunk *chunk, plain_plan *plain)
+{
+    plain->field_count = 0;
+    plain->target_count = plan->target_count;
+    if (plan->target_count == 0 || plan->target_count > MOST_PLAIN_FIELDS || plan->targets[0].field == FIELD_ROWID ||
+        plan->targets[plan->target_count - 1].field >= MOST_PLAIN_FIELDS) {
+        return;
+    }
+    for (size_t i = 0; i < plan->target_count; i++) {
+        const column_request *column = &chunk->table->columns[plan->targets[i].column];
+        plain->targets[i].field = (size_t)plan->targets[i].field;
+        plain->targets[i].column = plan->targets[i].column;
+        plain->targets[i].type = column->type;
+        plain->targets[i].cells = (char *)column->data + chunk->first_row * column_item_size(column->type);
+        plain->field_count = plain->targets[i].field + 1;
+    }
+    for (uint8_t serial = 0; serial < sizeof plain->sizes; serial++) {
+        plain->sizes[serial] = (uint8_t)serial_size(serial);
+    }
+}
+
+/* The usual record, twice as fast as decode_record: every field's type is one byte, so all offsets come from one pass
+ * and need one check. Returns false, having put nothing, for any other. */
+static inline bool decode_plain_record(const plain_plan *plain, const uint8_t *record, size_t length,
+                                       column_chunk *chunk, size_t row)
+{
+    size_t field_count = plain->field_count;
+    size_t offset = record[0];
+    if (field_count == 0 || offset <= field_count || offset > length) {
+        return false;
+    }
+    uint16_t offsets[MOST_PLAIN_FIELDS];
+    unsigned all_bits = record[0];
+    for (size_t field = 0; field < field_count; field++) {
+        offsets[field] = (uint16_t)offset;
+        all_bits |= record[field + 1];
+        offset += plain->sizes[record[field + 1] & 0x7f];
+    }
+    if (all_bits >= 0x80 || offset > length) {
+        return false;
+    }
+    for (size_t i = 0; i < plain->target_count; i++) {
+        unsigned serial = record[plain->targets[i].field + 1];
+        const uint8_t *bytes = record + offsets[plain->targets[i].field];
+        unsigned size = plain->sizes[serial];
+        column_type type = plain->targets[i].type;
+        if (type > COLUMN_U32 || serial > SERIAL_ONE || serial == SERIAL_REAL) {
+            put_field(chunk, plain->targets[i].column, row, serial, bytes, size);
+            continue;
+        }
+        int64_t integer = size > 0 ? (int64_t)big_endian_64(bytes) >> (64 - 8 * size) : serial == SERIAL_ONE;
+        if (type == COLUMN_I64) {
+            ((int64_t *)plain->targets[i].cells)[row] = serial == SERIAL_NULL ? NO_VALUE : integer;
+        } else {
+            ((uint32_t *)plain->targets[i].cells)[row] = serial == SERIAL_NULL ? NO_ID : (uint32_t)integer;
+        }
+    }
+    return true;
+}
+
 /* Joins a record that goes on in a chain of overflow pages. */
 static uint8_t *gather_record(const record_plan *plan, const btree_page *leaf, const uint8_t *start, uint64_t length,
                               arena *scratch)
@@ -175,7 +249,7 @@ static uint8_t *gather_record(const record_plan *plan, const btree_page *leaf, c
     return record;
 }
 
-void btree_decode_leaf(const record_plan *plan, const btree_page *leaf, column_chunk *chunk, size_t first_row)
+static void decode_leaf(const record_plan *plan, const plain_plan *plain, const btree_page *leaf, column_chunk *chunk, size_t first_row)
 {
     size_t usable = plan->pages->usable_bytes;
     for (size_t cell = 0; cell < leaf->cell_count; cell++) {
@@ -189,11 +263,22 @@ void btree_decode_leaf(const record_plan *plan, const btree_page *leaf, column_c
         } else if ((size_t)(record - leaf->bytes) + length > usable) {
             btree_fail(plan, leaf->number, "a row runs past the end of its page");
         }
-        if (!decode_record(plan, record, (size_t)length, rowid, chunk, first_row + cell)) {
+        if (!decode_plain_record(plain, record, (size_t)length, chunk, first_row + cell) && !decode_record(plan, record, (size_t)length, rowid, chunk, first_row + cell)) {
             btree_fail(plan, leaf->number, "a row's fields do not fit its length");
         }
         if (joined) {
             arena_free(joined);
         }
+    }
+}
+
+void btree_decode_leaves(const record_plan *plan, const btree_page *leaves, size_t leaf_count, column_chunk *chunk)
+{
+    plain_plan plain;
+    prepare_plain_plan(plan, chunk, &plain);
+    size_t row = 0;
+    for (const btree_page *leaf = leaves; leaf < leaves + leaf_count; leaf++) {
+        decode_leaf(plan, &plain, leaf, chunk, row);
+        row += leaf->cell_count;
     }
 }

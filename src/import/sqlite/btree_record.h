@@ -46,8 +46,8 @@ int64_t btree_cell_key(const record_plan *plan, const btree_page *page, size_t c
 /* The child of an interior page; the one after the last cell is the rightmost. */
 uint32_t btree_child(const record_plan *plan, const btree_page *page, size_t cell);
 
-/* Puts the leaf's rows into the chunk, from `first_row`. */
-void btree_decode_leaf(const record_plan *plan, const btree_page *leaf, column_chunk *chunk, size_t first_row);
+/* Fills the chunk, which has as many rows as these leaves. */
+void btree_decode_leaves(const record_plan *plan, const btree_page *leaves, size_t leaf_count, column_chunk *chunk);
 
 static inline uint32_t big_endian_16(const uint8_t *bytes)
 {

@@ -12,9 +12,10 @@
 #include "import/sqlite/btree_record.h"
 
 enum {
-    RUN_BYTES = 512 * 1024,
+    RUN_BYTES = 256 * 1024,
     MAX_TREE_DEPTH = 20,
     SMALLEST_ROW_BYTES = 4,
+    SMALLEST_PAGE_BYTES = 512,
 };
 
 page_file page_file_open(const os_file *file, const char *path)
@@ -27,7 +28,7 @@ page_file page_file_open(const os_file *file, const char *path)
     os_file_read_at(file, 0, header, sizeof header);
     page_file pages = {.file = file, .path = path, .is_utf8 = big_endian_32(header + 56) <= 1};
     pages.page_bytes = big_endian_16(header + 16) == 1 ? 65536 : big_endian_16(header + 16);
-    if (pages.page_bytes < 512 || (pages.page_bytes & (pages.page_bytes - 1)) != 0 ||
+    if (pages.page_bytes < SMALLEST_PAGE_BYTES || (pages.page_bytes & (pages.page_bytes - 1)) != 0 ||
         pages.page_bytes - header[20] < 480) {
         fail(FAULT_INPUT, "%s is damaged: its SQLite header gives an impossible page size", path);
     }
@@ -154,12 +155,11 @@ static void decode_run(void *context, size_t run, unsigned worker)
         atomic_store(&scan->misplaced, true);
         return;
     }
-    size_t row = 0;
+    btree_page leaves[RUN_BYTES / SMALLEST_PAGE_BYTES];
     for (size_t position = 0; position < leaf_count; position++) {
-        btree_page leaf = leaf_of_run(scan, run, position, worker);
-        btree_decode_leaf(&scan->plan, &leaf, &scan->chunks[run], row);
-        row += leaf.cell_count;
+        leaves[position] = leaf_of_run(scan, run, position, worker);
     }
+    btree_decode_leaves(&scan->plan, leaves, leaf_count, &scan->chunks[run]);
     chunk_end(&scan->chunks[run]);
 }
 
