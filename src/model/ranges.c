@@ -70,7 +70,8 @@ static uint8_t repair_row(const range_builder *builder, size_t row)
     if (is_absolute(builder, stored->start_ns[row])) {
         stored->start_ns[row] -= builder->clock_start_ns;
     }
-    bool ends_with_capture = end_ns == builder->duration_ns && end_ns > builder->last_event_ns;
+    bool ends_with_capture =
+        builder->clock_start_ns != NO_VALUE && end_ns == builder->duration_ns && end_ns > builder->last_event_ns;
     if (end_ns == NO_VALUE || ends_with_capture || is_absolute(builder, end_ns)) {
         stored->end_ns[row] = stored->start_ns[row];
         flags |= RANGE_UNCLOSED;
