@@ -6,6 +6,9 @@
 #include "analysis/syncs.h"
 #include "base/tally.h"
 
+#define LONG_SILENCE_NS 1000000
+#define LOCK_HANDOVER_NS 100000
+
 typedef enum {
     OF_STREAM,
     OF_EVENT,
@@ -114,45 +117,73 @@ static void follow_stream_order(arena *scratch, replay *state)
     }
 }
 
-/* A thread hands over when it falls silent and another that launches kernels goes on for more than one call. */
-static uint32_t *link_host_order(arena *memory, arena *scratch, scope *within, const call_table *calls)
+/* The calls that launch or wait, and their order within each thread. */
+typedef struct {
+    VECTOR(uint32_t) calls;
+    uint32_t *next;
+    bool *launches_kernels; /* By thread. */
+} host_order;
+
+static host_order link_each_thread(arena *scratch, scope *within, const call_table *calls, uint32_t *previous)
 {
     const bool *blocking = scope_blocking_calls(within);
     size_t thread_count = profile_thread_count(within->capture);
-    uint32_t *previous = new_unset_ids(memory, calls->count);
-    uint32_t *next = new_unset_ids(scratch, calls->count);
     uint32_t *last = new_unset_ids(scratch, thread_count);
-    bool *launches_kernels = NEW_ARRAY(scratch, bool, thread_count);
-    VECTOR(uint32_t) chain = {0};
+    host_order order = {{0}, new_unset_ids(scratch, calls->count), NEW_ARRAY(scratch, bool, thread_count)};
     for (uint32_t call = 0; call < calls->count; call++) {
         call_kind kind = calls->kind[call];
         uint32_t thread = calls->thread[call];
         if (blocking[call] || call_submits(kind) || kind == CALL_FREE) {
             previous[call] = last[thread];
             if (last[thread] != NO_ID) {
-                next[last[thread]] = call;
+                order.next[last[thread]] = call;
             }
             last[thread] = call;
-            launches_kernels[thread] |= kind == CALL_LAUNCH || kind == CALL_GRAPH_LAUNCH;
-            VECTOR_PUSH(scratch, chain, call);
+            order.launches_kernels[thread] |= kind == CALL_LAUNCH || kind == CALL_GRAPH_LAUNCH;
+            VECTOR_PUSH(scratch, order.calls, call);
         }
     }
-    uint32_t *last_of_process = new_unset_ids(scratch, profile_process_count(within->capture));
-    for (size_t i = 0; i < chain.count; i++) {
-        uint32_t call = chain.items[i];
+    return order;
+}
+
+/* Of one process on one GPU; each is a call plus one. */
+typedef struct {
+    tally key;
+    uint32_t latest;
+    uint32_t latest_blocking;
+} gpu_user;
+
+/* Threads wake each other without a trace. One is taken to follow another that launches kernels for the same GPU if it
+ * had long been silent, or if the other now falls silent. */
+static void link_threads(arena *scratch, scope *within, const call_table *calls, uint32_t *previous, uint32_t *held_by)
+{
+    const bool *blocking = scope_blocking_calls(within);
+    const uint32_t *gpu_of_call = scope_call_gpus(within);
+    host_order order = link_each_thread(scratch, within, calls, previous);
+    tally_table users = tallies_new(scratch, sizeof(gpu_user));
+    for (size_t i = 0; i < order.calls.count; i++) {
+        uint32_t call = order.calls.items[i];
         uint32_t thread = calls->thread[call];
-        if (!launches_kernels[thread]) {
-            continue;
+        interval span = call_span(calls, call);
+        gpu_user *user = tallies_get(&users, profile_thread(within->capture, thread)->process, gpu_of_call[call]);
+        uint32_t own = previous[call];
+        uint32_t other = user->latest - 1;
+        if (other != NO_ID && calls->end_ns[other] > span.start_ns) {
+            other = previous[other];
         }
-        uint32_t *latest = &last_of_process[profile_thread(within->capture, thread)->process];
-        uint32_t other = *latest;
-        if (other != NO_ID && calls->end_ns[other] <= calls->start_ns[call] &&
-            (next[other] == NO_ID || next[other] > next[call])) {
-            previous[call] = other;
+        if (other != NO_ID && calls->end_ns[other] <= span.start_ns && (own == NO_ID || other > own)) {
+            bool was_silent = own == NO_ID || span.start_ns - calls->end_ns[own] > LONG_SILENCE_NS;
+            previous[call] = was_silent || order.next[other] > order.next[call] ? other : own;
         }
-        *latest = call;
+        uint32_t holder = user->latest_blocking - 1;
+        if (holder != NO_ID && !blocking[call] && calls->thread[holder] != thread &&
+            calls->end_ns[holder] > span.start_ns && calls->end_ns[holder] <= span.end_ns &&
+            span.end_ns - calls->end_ns[holder] < LOCK_HANDOVER_NS) {
+            held_by[call] = holder;
+        }
+        user->latest = order.launches_kernels[thread] ? call + 1 : user->latest;
+        user->latest_blocking = blocking[call] ? call + 1 : user->latest_blocking;
     }
-    return previous;
 }
 
 dependencies dependencies_of(arena *memory, scope *within)
@@ -174,7 +205,9 @@ dependencies dependencies_of(arena *memory, scope *within)
         }
         order_or_wait(&state, call, sync_rows[call], record_rows[call], gpu_of_call[call]);
     }
-    dependencies found = {state.follows, state.awaits, link_host_order(memory, scratch, within, state.calls)};
+    uint32_t *previous = new_unset_ids(memory, state.calls->count);
+    uint32_t *held_by = new_unset_ids(memory, state.calls->count);
+    link_threads(scratch, within, state.calls, previous, held_by);
     arena_free(scratch);
-    return found;
+    return (dependencies){state.follows, state.awaits, previous, held_by};
 }

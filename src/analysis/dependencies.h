@@ -13,6 +13,9 @@ typedef struct {
     /* By call: the launch or wait before it in host order, or NO_ID. That is on its own thread, unless another
      * launching thread of the process handed over to it, as PyTorch's main and backward threads do. */
     const uint32_t *previous_call;
+    /* By call: another thread's blocking call that it returned right behind, or NO_ID. A blocking copy holds a lock of
+     * the driver, on which other threads' calls then wait. */
+    const uint32_t *held_by;
 } dependencies;
 
 dependencies dependencies_of(arena *memory, scope *within);

@@ -65,18 +65,30 @@ static void limit(occupancy *result, int64_t blocks, const char *resource)
     }
 }
 
+/* Captures of about 2021 record this limit as 0. */
+static int64_t block_limit(const gpu_device *device)
+{
+    if (device->max_blocks_per_sm > 0 || device->compute_major < 5 || device->compute_major > 8) {
+        return device->max_blocks_per_sm;
+    }
+    if (device->compute_major == 8 && device->compute_minor == 9) {
+        return 24;
+    }
+    return device->max_warps_per_sm == 64 ? 32 : 16;
+}
+
 occupancy occupancy_of(launch_shape shape, const gpu_device *device)
 {
     const occupancy unknown = {NO_VALUE, (double)NAN, NULL};
     if (shape.threads_per_block <= 0 || shape.threads_per_block > LARGEST_BLOCK || shape.registers_per_thread < 0 ||
-        shape.shared_bytes < 0 || device->max_warps_per_sm <= 0 || device->max_blocks_per_sm <= 0 ||
+        shape.shared_bytes < 0 || device->max_warps_per_sm <= 0 || block_limit(device) <= 0 ||
         device->max_registers_per_sm <= 0 || device->max_shared_bytes_per_sm <= 0) {
         return unknown;
     }
     const int64_t warp_size = 32;
     int64_t warps = round_up(shape.threads_per_block, warp_size) / warp_size;
     occupancy result = {device->max_warps_per_sm / warps, 0, "warps"};
-    limit(&result, device->max_blocks_per_sm, "blocks");
+    limit(&result, block_limit(device), "blocks");
     if (shape.registers_per_thread > 0) {
         /* The register file is split between the SM's schedulers, and a warp lives in one part. */
         int64_t parts = device->compute_major == 6 && device->compute_minor == 0 ? 2 : 4;

@@ -133,13 +133,12 @@ queue_waits queue_waits_of(arena *memory, profile *capture)
     return waits;
 }
 
-int64_t queue_wait_in_call(const queue_waits *waits, const call_table *calls, uint32_t call)
+int64_t queue_wait_during(const queue_waits *waits, uint32_t thread, interval span)
 {
-    uint32_t thread = calls->thread[call];
     if (thread >= waits->thread_count || waits->by_thread[thread].set.count == 0) {
         return 0;
     }
-    return coverage_within(&waits->by_thread[thread], call_span(calls, call));
+    return coverage_within(&waits->by_thread[thread], span);
 }
 
 void thread_put(const scope *within, uint32_t thread, value *record)

@@ -39,7 +39,7 @@ typedef struct {
 } queue_waits;
 
 queue_waits queue_waits_of(arena *memory, profile *capture);
-int64_t queue_wait_in_call(const queue_waits *waits, const call_table *calls, uint32_t call);
+int64_t queue_wait_during(const queue_waits *waits, uint32_t thread, interval span);
 
 /* Sets pid, cpu_tid and thread_name, which THREAD_FIELDS defines. */
 void thread_put(const scope *within, uint32_t thread, value *record);

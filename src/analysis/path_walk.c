@@ -179,6 +179,12 @@ static path_node leave_call(path_walker *walker, uint32_t call)
                    calls->name[call]);
         return (path_node){op, NO_ID};
     }
+    uint32_t holder = walker->needs.held_by[call];
+    if (holder != NO_ID && calls->end_ns[holder] <= walker->now_ns) {
+        walker->inferred = true;
+        go_back_to(walker, calls->end_ns[holder], PATH_LATENCY, calls->name[call]);
+        return (path_node){NO_ID, holder};
+    }
     go_back_to(walker, calls->start_ns[call], submits ? PATH_LAUNCH : PATH_HOST, calls->name[call]);
     uint32_t previous = walker->needs.previous_call[call];
     int64_t since_ns = previous == NO_ID ? walker->within->window.start_ns : calls->end_ns[previous];

@@ -47,7 +47,8 @@ static int64_t claim_gaps(gap_cursor *cursor, interval span, interval window)
             claimed_ns += interval_length(gap);
         }
     }
-    return claimed_ns;
+    /* Without the sync, the host would have been earlier by no more than it waited. */
+    return min_i64(claimed_ns, interval_length(span));
 }
 
 host_syncs host_syncs_of(arena *memory, scope *within)

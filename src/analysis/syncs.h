@@ -10,7 +10,7 @@ typedef struct {
     uint32_t call;
     const scoped_gpu *gpu;
     interval span;    /* Clipped to the window, and to what no earlier sync of its thread covers. */
-    int64_t drain_ns; /* The whole of the GPU's idle gaps that began during it; one sync claims each gap. */
+    int64_t drain_ns; /* The GPU's idle gaps that began during it, up to its own length; one sync claims each gap. */
 } host_sync;
 
 typedef VECTOR(host_sync) host_syncs;

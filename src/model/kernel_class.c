@@ -47,7 +47,7 @@ static const struct {
      "fprop|dgrad|wgrad|convol|(^|_)conv(_|\\dd|$)|winograd|[shi]\\d*cudnn_|im2col|col2im|vol2col|depthwise|flip_filter"},
     {CLASS_CONVOLUTION, IN_FULL_NAME, "^[^(]*((cutlass|xmma)[^(]*(fprop|dgrad|wgrad|convolution)|cudnn::(gemm|cnn)::)"},
     {CLASS_GEMM, IN_SHORT_NAME,
-     "gemm|gemv|nvjet|mat_?mul|mul_mat|splitKreduce|marlin|machete|fused_moe_kernel|scaled_mm|(^|_)[sdcz]?(trmm|trsm|syrk|ger)[\\d_]"},
+     "gemm|gemv|nvjet|mat(rix)?_?mul|mul_mat|splitKreduce|marlin|machete|fused_moe_kernel|scaled_mm|(^|_)[sdcz]?(trmm|trsm|syrk|ger)[\\d_]"},
     {CLASS_GEMM, IN_FULL_NAME, "^[^(]*((cutlass|xmma|deep_gemm)[^(]*gemm|gemvx::|marlin::)"},
 
     {CLASS_RANDOM, IN_SHORT_NAME, "distribution_|philox|curand|dropout|threefry|(^|_)(rng|rand|randn|randperm)(_|$)|random"},

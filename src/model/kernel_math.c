@@ -30,14 +30,14 @@ static const char *const other_plain_marks[] = {"dgemm", "zgemm", "hgemm", "hcud
 /* Narrow inputs come first, as names list a wider accumulator too. */
 static const struct {
     const char *precision;
-    const char *marks[8];
+    const char *marks[10];
 } precisions[] = {
     {"fp4", {"e2m1", "fp4"}},
     {"fp8", {"e4m3", "e5m2", "fp8", "nvjet_qq"}},
     {"int8", {"int8", "i8i8", "i8816", "i16832", "imma", "igemm"}},
     {"bf16", {"bf16", "bfloat", "nvjet_tst", "nvjet_tss"}},
     {"tf32", {"tf32"}},
-    {"fp16", {"f16", "fp16", "half", "h884", "h1688", "hgemm", "nvjet_hs"}},
+    {"fp16", {"f16", "fp16", "half", "h884", "h1688", "h16816", "hgemm", "hmma_fp", "nvjet_hs"}},
     {"fp64", {"f64", "dgemm", "zgemm", "d884", "dfma", "double"}},
     {"tf32", {"tensorop_s1688"}},
     {"fp32", {"f32", "sgemm", "scudnn", "cgemm", "float"}},

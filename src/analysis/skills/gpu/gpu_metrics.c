@@ -91,13 +91,16 @@ static keyed_row *readings_in_window(const sampler *state, const scoped_gpu *gpu
 typedef struct {
     VECTOR(const gpu_op *) started[2];
     size_t next;
+    uint32_t gpu;
 } running_ops;
 
-static const gpu_op *running_at(arena *scratch, running_ops *running, op_list ops, int64_t time_ns)
+static const gpu_op *running_at(arena *scratch, running_ops *running, const op_table *ops, int64_t time_ns)
 {
-    for (; running->next < ops.count && ops.items[running->next]->start_ns <= time_ns; running->next++) {
-        const gpu_op *op = ops.items[running->next];
-        VECTOR_PUSH(scratch, running->started[op_is_compute(op) ? 0 : 1], op);
+    for (; running->next < ops->count && ops->items[running->next].start_ns <= time_ns; running->next++) {
+        const gpu_op *op = &ops->items[running->next];
+        if (op->gpu == running->gpu) {
+            VECTOR_PUSH(scratch, running->started[op_is_compute(op) ? 0 : 1], op);
+        }
     }
     for (size_t kind = 0; kind < 2; kind++) {
         for (; running->started[kind].count > 0; running->started[kind].count--) {
@@ -116,11 +119,13 @@ static void sample_gpu(sampler *state, size_t g)
     const scoped_gpu *gpu = &state->run->within->gpus[g];
     size_t count = 0;
     const keyed_row *rows = readings_in_window(state, gpu, &count);
-    running_ops running = {0};
+    /* The counters see every process and stream, so the scope's own list would call a busy GPU idle. */
+    const op_table *ops = profile_ops(state->run->capture);
+    running_ops running = {.gpu = gpu->index};
     reading_sum *targets[3] = {0};
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || rows[i].key != rows[i - 1].key) {
-            const gpu_op *op = running_at(state->run->scratch, &running, gpu->ops, rows[i].key);
+            const gpu_op *op = running_at(state->run->scratch, &running, ops, rows[i].key);
             targets[0] = count_sample(state, g, GROUP_ALL);
             targets[1] = count_sample(state, g, op ? group_of(state, op) : GROUP_IDLE);
             targets[2] = op ? count_sample(state, g, GROUP_BUSY) : NULL;
@@ -271,6 +276,12 @@ static const field row_fields[] = {
     {0},
 };
 
+static const scope_exemption not_applied[] = {
+    {"pid", "The counters cover the whole GPU; the process only chooses which GPUs are shown"},
+    {"stream", "The counters cover the whole GPU; the stream only chooses which GPUs are shown"},
+    {0},
+};
+
 const skill gpu_metrics_skill = {
     .name = "gpu_metrics",
     .group = "GPU time",
@@ -284,5 +295,6 @@ const skill gpu_metrics_skill = {
     .params = params,
     .summary_fields = summary_fields,
     .row_fields = row_fields,
+    .not_applied = not_applied,
     .run = run_gpu_metrics,
 };

@@ -136,7 +136,7 @@ static const field row_fields[] = {
     {"api_name", "The call", true},
     {"n_syncs", "Calls in which the host waited for this GPU"},
     {"sync_ms", "Their time in the window, summed over threads"},
-    {"drain_idle_ms", "The whole of the GPU's idle gaps that began during them"},
+    {"drain_idle_ms", "The GPU's idle gaps that began during such a call, up to its own length"},
     {"longest_at_ns", "When the longest began", true},
     {0},
 };

@@ -71,10 +71,10 @@ static int64_t measure(launch_walk *walk, const launch_list *launches, const que
         const launch *item = &launches->items[i];
         launched *group = group_of(walk, item->first, item->call);
         if (group) {
-            int64_t waited_ns = queue_wait_in_call(waits, walk->calls, item->call);
+            interval span = call_span(walk->calls, item->call);
+            int64_t waited_ns = queue_wait_during(waits, walk->calls->thread[item->call], span);
             group->launch_count++;
-            group->api_ns =
-                add_saturating(group->api_ns, interval_length(call_span(walk->calls, item->call)) - waited_ns);
+            group->api_ns = add_saturating(group->api_ns, interval_length(span) - waited_ns);
             group->queue_ns = add_saturating(group->queue_ns, item->queue_ns);
             queue_full_ns = add_saturating(queue_full_ns, waited_ns);
         }

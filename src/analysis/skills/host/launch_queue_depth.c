@@ -42,12 +42,18 @@ static void put_depth(value *record, const level_bin *bin)
     value_set_real(record, "empty_pct", percent_of(bin->zero_ns, interval_length(bin->span)));
 }
 
-static int64_t queue_full_time(skill_run *run, const launch_list *launches, const queue_waits *waits)
+static int64_t queue_full_time(skill_run *run, const scoped_gpu *gpu, const queue_waits *waits)
 {
     const call_table *calls = profile_calls(run->capture);
+    const uint32_t *gpu_of_call = scope_call_gpus(run->within);
+    row_list rows = scope_calls(run->within);
     int64_t total_ns = 0;
-    for (size_t i = 0; i < launches->count; i++) {
-        total_ns = add_saturating(total_ns, queue_wait_in_call(waits, calls, launches->items[i].call));
+    for (size_t i = 0; i < rows.count; i++) {
+        uint32_t call = rows.items[i];
+        if (gpu_of_call[call] == gpu->index) {
+            interval span = interval_clip(call_span(calls, call), run->within->window);
+            total_ns = add_saturating(total_ns, queue_wait_during(waits, calls->thread[call], span));
+        }
     }
     return total_ns;
 }
@@ -73,7 +79,7 @@ static level_series summarise(skill_run *run, size_t g, queue_changes changes, c
     put_depth(summary, &depth.whole);
     value_set_ms(summary, "idle_and_empty_ms", starved_ns);
     value_set_real(summary, "idle_and_empty_pct", percent_of(starved_ns, budget->window_ns));
-    value_set_ms(summary, "queue_full_ms", queue_full_time(run, &scope_launches(within)[g], waits));
+    value_set_ms(summary, "queue_full_ms", queue_full_time(run, &within->gpus[g], waits));
     return depth;
 }
 
@@ -116,7 +122,7 @@ static const field summary_fields[] = {
     DEPTH_FIELDS,
     {"idle_and_empty_ms", "Time with the queue empty and nothing running: the GPU waits for the host"},
     {"idle_and_empty_pct", "idle_and_empty_ms as a share of the window"},
-    {"queue_full_ms", "Time that the launches of the window's operations waited for room in the queue"},
+    {"queue_full_ms", "Time in the window that the host's calls waited for room in the queue, summed over threads"},
     {0},
 };
 

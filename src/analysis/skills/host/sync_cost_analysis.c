@@ -98,7 +98,7 @@ static void run_sync_cost_analysis(skill_run *run)
     {"sync_count", "Calls in which the host waited for this GPU"}, \
     {"total_sync_wall_ms", "Time in the window with a thread in such a call"}, \
     {"idle_during_sync_ms", "The part of that time with nothing running on this GPU"}, \
-    {"drain_idle_ms", "The whole of the idle gaps that began during such a call: the most that removing them could save"}
+    {"drain_idle_ms", "Idle gaps that began during such a call, up to its own length: the most that removing it could save"}
 // clang-format on
 
 static const field summary_fields[] = {

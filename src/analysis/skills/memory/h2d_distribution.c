@@ -93,11 +93,9 @@ static const char *pattern_of(skill_run *run, const upload_bin *bins, size_t cou
     int64_t *sizes = NEW_ARRAY(run->scratch, int64_t, count);
     size_t used = 0;
     double early_bytes = 0;
-    double largest_bytes = 0;
     for (size_t b = 0; b < count; b++) {
         bool early = b == 0 || bins[b].span.end_ns - window.start_ns <= interval_length(window) / 4;
         early_bytes += early ? bins[b].size_bytes : 0;
-        largest_bytes = fmax(largest_bytes, bins[b].size_bytes);
         if (bins[b].size_bytes > 0) {
             sizes[used++] = (int64_t)fmin(bins[b].size_bytes, 0x1p62);
         }
@@ -108,7 +106,12 @@ static const char *pattern_of(skill_run *run, const upload_bin *bins, size_t cou
     if (early_bytes >= MOST_BYTES_SHARE * total_bytes) {
         return "init_heavy";
     }
-    return used < 3 || largest_bytes > SPIKE_FACTOR * select_quantile(sizes, used, 0.5) ? "spike" : "spread_out";
+    double usual_bytes = select_quantile(sizes, used, 0.5);
+    double spike_bytes = 0;
+    for (size_t b = 0; b < count; b++) {
+        spike_bytes += bins[b].size_bytes > SPIKE_FACTOR * usual_bytes ? bins[b].size_bytes : 0;
+    }
+    return used < 3 || spike_bytes > total_bytes / 2 ? "spike" : "spread_out";
 }
 
 static void put_bin(value *record, const upload_bin *bin)
@@ -167,8 +170,8 @@ static const param params[] = {
 // clang-format on
 
 static const field summary_fields[] = {
-    {"type", "init_heavy (80% of the bytes in the first quarter), spike (in under three bins, or one has three times "
-             "the median), spread_out or none"},
+    {"type", "init_heavy (80% of the bytes in the first quarter), spike (all in two bins, or most in bins of over "
+             "three times the median), spread_out or none"},
     {"basis", "What the bins are: steps, or equal bins"},
     UPLOAD_FIELDS,
     {"per_step_mb", "The median of a step's total_mb"},
