@@ -82,7 +82,7 @@ static const column_mapping sync_columns[] = {
 static const column_mapping api_columns[] = {
     MAP_CALL_COLUMNS(NEED_API_ORIGIN),
     MAP_NUMBER(NEED_API_ORIGIN, "correlationId", stored_calls, correlation),
-    MAP_NUMBER(NEED_API_ORIGIN, "returnValue", stored_calls, return_value),
+    MAP_NUMBER(NEED_API_RESULTS, "returnValue", stored_calls, return_value),
     {0},
 };
 
@@ -106,12 +106,12 @@ static const column_mapping nvtx_columns[] = {
     MAP_STRING_ID(0, "textId", stored_nvtx, registered_text),
     MAP_TEXT(NEED_NVTX_TEXT, "text", stored_nvtx, text),
     {NEED_NVTX_LABEL, "text", COLUMN_LABEL, false, offsetof(stored_nvtx, label)},
-    MAP_NUMBER(NEED_NVTX_DETAIL, "endGlobalTid", stored_nvtx, end_global_tid),
+    MAP_NUMBER(NEED_NVTX_END_THREAD, "endGlobalTid", stored_nvtx, end_global_tid),
     MAP_NUMBER(NEED_NVTX_DETAIL, "rangeId", stored_nvtx, range_id),
     MAP_NUMBER(NEED_NVTX_DETAIL, "category", stored_nvtx, category),
     MAP_TEXT(NEED_NVTX_PAYLOADS, "binaryData", stored_nvtx, binary_payload),
-    MAP_TEXT(NEED_NVTX_PAYLOADS, "jsonText", stored_nvtx, json_payload),
-    MAP_STRING_ID(NEED_NVTX_PAYLOADS, "jsonTextId", stored_nvtx, registered_json_payload),
+    MAP_TEXT(NEED_NVTX_DETAIL, "jsonText", stored_nvtx, json_payload),
+    MAP_STRING_ID(NEED_NVTX_DETAIL, "jsonTextId", stored_nvtx, registered_json_payload),
     {0},
 };
 

@@ -34,6 +34,8 @@
 #define NEED_MEMORY_USAGE NEED_BIT(22)
 #define NEED_KERNEL_ORIGIN NEED_BIT(23)
 #define NEED_API_ORIGIN NEED_BIT(24)
+#define NEED_API_RESULTS NEED_BIT(25)
+#define NEED_NVTX_END_THREAD NEED_BIT(26)
 /* Bits 32 to 55 are in trace_tables.h; the rest are the derived tables of profile.h. */
 
 /* A global id packs machine (16 bits), process (24) and thread (24). Never pass one through a double. */
@@ -139,7 +141,7 @@ typedef struct {
     int64_t *global_tid;
     int64_t *correlation;
     uint8_t *event_class;   /* OS runtime only. */
-    uint32_t *return_value; /* API only, with NEED_API_ORIGIN. */
+    uint32_t *return_value; /* API only, with NEED_API_RESULTS. */
 } stored_calls;
 
 enum {
@@ -164,14 +166,15 @@ typedef struct {
     uint32_t *registered_text; /* A name is either this or `text`. */
     uint32_t *text;            /* NEED_NVTX_TEXT: millions of distinct strings in a PyTorch capture. */
     uint32_t *label;           /* NEED_NVTX_LABEL: `text` without its counters; few distinct strings. */
+    int64_t *end_global_tid;   /* NEED_NVTX_END_THREAD */
     /* NEED_NVTX_DETAIL: */
-    int64_t *end_global_tid;
     int64_t *range_id;
     uint32_t *category;
-    /* NEED_NVTX_PAYLOADS: */
-    uint32_t *binary_payload; /* A blob in the pool, laid out as the export's binaryData. */
     uint32_t *json_payload;
     uint32_t *registered_json_payload;
+    /* NEED_NVTX_PAYLOADS: */
+    uint32_t *binary_payload; /* A blob in the pool, laid out as the export's binaryData. */
+
 } stored_nvtx;
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Grouping, statistics of groups, and sorting by text. */
+/* Grouping, and the statistics of groups. */
 #include "analysis/nsys/grouping.h"
 
 #include "base/error.h"
@@ -7,6 +7,7 @@ grouping *grouping_new(const nsys_job *job)
 {
     grouping *groups = NEW(job->memory, grouping);
     groups->memory = job->memory;
+    groups->strings = job->strings;
     groups->others.memory = job->memory;
     groups->first_with_name = NEW_ARRAY(job->memory, uint32_t, string_pool_count(job->strings) + 1);
     return groups;
@@ -109,92 +110,52 @@ void put_spread(nsys_row *row, const statistics *spread)
     put_rounded(row, spread->deviation);
 }
 
-enum {
-    KEY_BYTES = 7,
-    MOST_GROUPS_IN_LABEL_ORDER = 50000,
-};
-
-/* The next bytes of a text as a number that sorts as they do. Its low byte is zero once the text has ended. */
-static int64_t text_key(const char *text)
-{
-    int64_t key = 0;
-    for (size_t i = 0; i < KEY_BYTES; i++) {
-        key = key << 8 | (unsigned char)*text;
-        text += *text != '\0';
-    }
-    return key;
-}
-
 typedef struct {
-    size_t first;
-    size_t count;
-    size_t depth;
-} text_run;
+    nsys_table rows;
+    const keyed_row *order;
+    group_rows shown;
+} group_table;
 
-static uint32_t *rank_texts(arena *memory, const char *const *texts, size_t count)
+/* Sorted groups lie all over memory. Asking for the data of many at once overlaps the waits. */
+static void fetch_ahead(const group_table *table, size_t first, size_t end)
 {
-    arena *scratch = arena_new(memory);
-    uint32_t *ranks = NEW_ARRAY(memory, uint32_t, count);
-    keyed_row *order = NEW_ARRAY(scratch, keyed_row, count);
-    for (size_t i = 0; i < count; i++) {
-        order[i].row = (uint32_t)i;
-    }
-    VECTOR(text_run) pending = {0};
-    VECTOR_PUSH(scratch, pending, (text_run){0, count, 0});
-    while (pending.count > 0) {
-        text_run run = pending.items[--pending.count];
-        keyed_row *rows = order + run.first;
-        for (size_t i = 0; i < run.count; i++) {
-            rows[i].key = text_key(texts[rows[i].row] + run.depth);
-        }
-        sort_keyed_rows(scratch, rows, run.count);
-        for (size_t from = 0, to = 0; from < run.count; from = to) {
-            while (to < run.count && rows[to].key == rows[from].key) {
-                to++;
-            }
-            if (to - from > 1 && (rows[from].key & 0xff) != 0) {
-                VECTOR_PUSH(scratch, pending, (text_run){run.first + from, to - from, run.depth + KEY_BYTES});
-                continue;
-            }
-            for (size_t i = from; i < to; i++) {
-                ranks[rows[i].row] = (uint32_t)(run.first + from);
-            }
+    const grouping *groups = table->shown.groups;
+    for (size_t i = first; i < end; i++) {
+        size_t group = table->order[i].row;
+        PREFETCH(&groups->keys.items[group]);
+        PREFETCH(&groups->first[group]);
+        if (table->shown.extras) {
+            PREFETCH((const char *)table->shown.extras + group * table->shown.extra_bytes);
         }
     }
-    arena_free(scratch);
-    return ranks;
+    for (size_t i = first; i < end; i++) {
+        size_t group = table->order[i].row;
+        PREFETCH(&table->shown.arranged[groups->first[group]]);
+        const char *name = string_pool_text(groups->strings, groups->keys.items[group].name);
+        if (name) {
+            PREFETCH(name);
+            PREFETCH(name + string_pool_length(groups->strings, groups->keys.items[group].name));
+        }
+    }
 }
 
-uint32_t *rank_labels(const grouping *groups, label_writer *write_label, const void *state)
+static void fill_group_row(const void *state, size_t index, nsys_row *row)
 {
-    size_t count = groups->keys.count;
-    arena *scratch = arena_new(groups->memory);
-    writer *labels = writer_to_memory(scratch);
-    for (size_t group = 0; group < count; group++) {
-        write_label(labels, state, groups->keys.items[group]);
-        write_char(labels, '\0');
+    enum {
+        BATCH = 32
+    };
+    const group_table *table = state;
+    if (index % BATCH == 0) {
+        fetch_ahead(table, index, min_size(index + BATCH, table->rows.row_count));
     }
-    const char **texts = NEW_ARRAY(scratch, const char *, count);
-    const char *text = labels->data;
-    for (size_t group = 0; group < count; group++) {
-        texts[group] = text;
-        text += strlen(text) + 1;
-    }
-    uint32_t *ranks = rank_texts(groups->memory, texts, count);
-    arena_free(scratch);
-    return ranks;
+    table->rows.fill_row(table->rows.state, index, row);
 }
 
-row_order groups_by_label(const grouping *groups, label_writer *write_label, const void *state)
+void table_set_groups(nsys_table *table, const nsys_job *job, row_order order, group_rows shown)
 {
-    size_t count = groups->keys.count;
-    row_order order = {NEW_ARRAY(groups->memory, keyed_row, count), count, count};
-    const uint32_t *ranks = count <= MOST_GROUPS_IN_LABEL_ORDER ? rank_labels(groups, write_label, state) : NULL;
-    for (size_t group = 0; group < count; group++) {
-        order.items[group] = (keyed_row){ranks ? ranks[group] : 0, (uint32_t)group};
-    }
-    if (ranks) {
-        sort_keyed_rows(groups->memory, order.items, count);
-    }
-    return order;
+    table_set_rows(table, job, order, shown.fill_row, shown.state);
+    group_table *wrapped = NEW(job->memory, group_table);
+    *wrapped = (group_table){*table, order.items, shown};
+    table->fill_row = fill_group_row;
+    table->state = wrapped;
 }

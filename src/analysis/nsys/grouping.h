@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     arena *memory;
+    const string_pool *strings;
     VECTOR(group_key) keys;
     VECTOR(uint32_t) group_of_sample;
     uint32_t *first; /* After grouping_finish: group g has the places from first[g] up to first[g + 1]. */
@@ -57,5 +58,18 @@ uint32_t *rank_labels(const grouping *groups, label_writer *write_label, const v
 /* All the groups, ready to be keyed for table_set_rows. Unless there are very many, ties then fall as in nsys: in the
  * order of their labels. */
 row_order groups_by_label(const grouping *groups, label_writer *write_label, const void *state);
+
+/* How to show a group, and what that reads. */
+typedef struct {
+    void (*fill_row)(const void *state, size_t group, nsys_row *row);
+    const void *state;
+    const grouping *groups;
+    const int64_t *arranged;
+    const void *extras; /* Optional: an array by group. */
+    size_t extra_bytes;
+} group_rows;
+
+/* As table_set_rows, but faster for very many groups. */
+void table_set_groups(nsys_table *table, const nsys_job *job, row_order order, group_rows shown);
 
 #endif

@@ -37,19 +37,14 @@ static uint64_t process_key(int64_t global_id, launch_matching matching)
     return matching == WITHIN_PROCESS ? (uint64_t)global_process(global_id) : 0;
 }
 
-/* One bit for each correlation id, modulo the size: most calls launch nothing, and this spares them the hash table. */
-typedef struct {
-    uint64_t *words;
-    uint64_t mask;
-} id_sieve;
-
-static id_sieve sieve_for(arena *memory, size_t id_count)
+/* Ids rise through a capture, so neighbouring ids get neighbouring slots and both passes stay in the cache. */
+static size_t slot_of(uint64_t process, int64_t correlation, size_t slot_count)
 {
-    size_t bits = 64;
-    while (bits / 64 < id_count) {
-        bits *= 2;
-    }
-    return (id_sieve){NEW_ARRAY(memory, uint64_t, bits / 64), bits - 1};
+    enum {
+        NEIGHBOUR_BITS = 10
+    };
+    uint64_t id = (uint64_t)correlation;
+    return (size_t)(id + hash_mix(process, id >> NEIGHBOUR_BITS)) & (slot_count - 1);
 }
 
 void find_launches(const nsys_job *job, op_kind kind, row_list calls, launch_matching matching, launch_list *found)
@@ -57,30 +52,34 @@ void find_launches(const nsys_job *job, op_kind kind, row_list calls, launch_mat
     const gpu_columns *gpu = gpu_columns_of(job, kind);
     const stored_calls *api = &job->stored->api;
     row_list ops = select_ops(job, kind);
-    arena *scratch = arena_new(job->memory);
-    key_index ids = {.memory = scratch};
-    id_sieve sieve = sieve_for(scratch, ops.count);
-    uint32_t *id_of_op = NEW_ARRAY(scratch, uint32_t, ops.count);
-    for (size_t i = 0; i < ops.count; i++) {
-        int64_t correlation = gpu->correlation[ops.items[i]];
-        uint64_t process = process_key(gpu->global_pid[ops.items[i]], matching);
-        id_of_op[i] = correlation == NO_VALUE ? NO_ID : key_index_add(&ids, process, (uint64_t)correlation);
-        sieve.words[((uint64_t)correlation & sieve.mask) / 64] |= (uint64_t)1 << ((uint64_t)correlation % 64);
+    size_t slot_count = 64;
+    while (slot_count < ops.count * 4) {
+        slot_count *= 2;
     }
-    row_buckets ops_of_id = bucket_rows(scratch, id_of_op, ops.count, ids.keys.count);
-    for (size_t i = 0; i < calls.count; i++) {
+    /* Chains of places in `ops`, counted from 1. Filled backwards, so that each is in file order. */
+    arena *scratch = arena_new(job->memory);
+    uint32_t *first = NEW_ARRAY(scratch, uint32_t, slot_count);
+    uint32_t *next = NEW_ARRAY(scratch, uint32_t, ops.count + 1);
+    for (size_t place = ops.count; place > 0; place--) {
+        uint32_t op = ops.items[place - 1];
+        if (gpu->correlation[op] != NO_VALUE) {
+            size_t slot = slot_of(process_key(gpu->global_pid[op], matching), gpu->correlation[op], slot_count);
+            next[place] = first[slot];
+            first[slot] = (uint32_t)place;
+        }
+    }
+    for (size_t i = 0; i < calls.count && ops.count > 0; i++) {
         uint32_t call = calls.items[i];
-        uint64_t correlation = (uint64_t)api->correlation[call];
-        if ((sieve.words[(correlation & sieve.mask) / 64] >> (correlation % 64) & 1) == 0) {
-            continue;
+        int64_t correlation = api->correlation[call];
+        uint64_t process = process_key(api->global_tid[call], matching);
+        for (uint32_t place = first[slot_of(process, correlation, slot_count)]; place > 0; place = next[place]) {
+            uint32_t op = ops.items[place - 1];
+            if (gpu->correlation[op] == correlation && process_key(gpu->global_pid[op], matching) == process) {
+                VECTOR_PUSH(job->memory, *found, (launch){call, op, kind});
+            }
         }
-        uint32_t id = key_index_find(&ids, process_key(api->global_tid[call], matching), correlation);
-        row_list matches = bucket_list(ops_of_id, id);
-        if (found->count + matches.count >= NO_ID) {
+        if (found->count >= NO_ID) {
             fail(FAULT_INPUT, "too many calls and GPU operations share their correlation ids");
-        }
-        for (size_t match = 0; match < matches.count; match++) {
-            VECTOR_PUSH(job->memory, *found, (launch){call, ops.items[matches.items[match]], kind});
         }
     }
     arena_free(scratch);
@@ -118,10 +117,14 @@ launch_timeline timeline_of(const nsys_job *job, launch_list launches)
     return (launch_timeline){count, sorted, calls, latest_end_ns, threads, by_thread.first};
 }
 
-/* The first launch in [low, high) that starts at `time_ns` or later, or `high`. */
+/* The first launch in [low, high) that starts at `time_ns` or later, or `high`. It is usually near `low`. */
 static size_t first_starting(const launch_timeline *timeline, size_t low, size_t high, int64_t time_ns)
 {
-    for (size_t count = high - low; count > 0;) {
+    size_t reach = 0;
+    while (low + reach < high && timeline->calls[low + reach].start_ns < time_ns) {
+        reach = reach * 2 + 1;
+    }
+    for (size_t count = min_size(reach, high - low); count > 0;) {
         size_t half = count / 2;
         bool is_earlier = timeline->calls[low + half].start_ns < time_ns;
         low = is_earlier ? low + half + 1 : low;
@@ -130,23 +133,20 @@ static size_t first_starting(const launch_timeline *timeline, size_t low, size_t
     return low;
 }
 
-timeline_slice timeline_within(const launch_timeline *timeline, int64_t thread, interval span)
+timeline_slice timeline_within(const launch_timeline *timeline, timeline_cursor *cursor, int64_t thread, interval span)
 {
-    uint32_t t = key_index_find(&timeline->threads, (uint64_t)thread, 0);
-    if (t == NO_ID) {
-        return (timeline_slice){0};
+    timeline_position *at = &cursor->recent[(uint64_t)thread % COUNT_OF(cursor->recent)];
+    if (!at->is_set || at->thread != thread) {
+        uint32_t t = key_index_find(&timeline->threads, (uint64_t)thread, 0);
+        size_t low = t == NO_ID ? 0 : timeline->first[t];
+        *at = (timeline_position){true, thread, low, t == NO_ID ? 0 : timeline->first[t + 1], low};
     }
-    size_t high = timeline->first[t + 1];
-    size_t first = first_starting(timeline, timeline->first[t], high, span.start_ns);
-    /* Most ranges hold few launches, so gallop before searching. */
-    size_t reach = 0;
-    while (first + reach < high && timeline->calls[first + reach].start_ns <= span.end_ns) {
-        reach = reach * 2 + 1;
-    }
-    size_t end = first_starting(timeline, first, min_size(first + reach, high), add_saturating(span.end_ns, 1));
+    bool is_ahead = at->last > at->low && timeline->calls[at->last - 1].start_ns >= span.start_ns;
+    at->last = first_starting(timeline, is_ahead ? at->low : at->last, at->high, span.start_ns);
+    size_t end = first_starting(timeline, at->last, at->high, add_saturating(span.end_ns, 1));
     size_t unsure = end;
-    while (unsure > first && timeline->latest_end_ns[unsure - 1] > span.end_ns) {
+    while (unsure > at->last && timeline->latest_end_ns[unsure - 1] > span.end_ns) {
         unsure--;
     }
-    return (timeline_slice){first, unsure, end};
+    return (timeline_slice){at->last, unsure, end};
 }

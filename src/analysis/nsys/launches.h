@@ -50,6 +50,19 @@ typedef struct {
     size_t end;
 } timeline_slice;
 
-timeline_slice timeline_within(const launch_timeline *timeline, int64_t thread, interval span);
+typedef struct {
+    bool is_set;
+    int64_t thread;
+    size_t low; /* The thread's launches are [low, high). */
+    size_t high;
+    size_t last; /* Where its last search ended. */
+} timeline_position;
+
+/* Makes searches in time order cheap. Start with {0}. */
+typedef struct {
+    timeline_position recent[61];
+} timeline_cursor;
+
+timeline_slice timeline_within(const launch_timeline *timeline, timeline_cursor *cursor, int64_t thread, interval span);
 
 #endif

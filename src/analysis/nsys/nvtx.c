@@ -166,6 +166,7 @@ static void search_chunk(void *context, size_t chunk, unsigned worker)
     const range_search *search = context;
     const nvtx_view *view = search->view;
     launching_ranges found = {0};
+    timeline_cursor cursor = {0};
     size_t end = min_size((chunk + 1) * ROWS_PER_SEARCH, view->rows.count);
     for (size_t i = chunk * ROWS_PER_SEARCH; i < end; i++) {
         uint32_t row = view->rows.items[i];
@@ -173,7 +174,7 @@ static void search_chunk(void *context, size_t chunk, unsigned worker)
             continue;
         }
         interval span = nvtx_span(view, row);
-        timeline_slice slice = timeline_within(search->timeline, view->events->global_tid[row], span);
+        timeline_slice slice = timeline_within(search->timeline, &cursor, view->events->global_tid[row], span);
         if (holds_launch(search->timeline, slice, span)) {
             VECTOR_PUSH(search->scratch, found,
                         (launching_range){row, (uint32_t)slice.first, (uint32_t)slice.unsure, (uint32_t)slice.end});

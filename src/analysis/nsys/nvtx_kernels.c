@@ -170,7 +170,9 @@ static bool run(nsys_job *job, nsys_table *table)
     collect(made);
     grouping_finish(made->groups);
     measure_kernels(made);
-    table_set_rows(table, job, order_groups(made), fill_row, made);
+    table_set_groups(
+        table, job, order_groups(made),
+        (group_rows){fill_row, made, made->groups, made->durations, made->counts.items, sizeof(instance_counts)});
     return true;
 }
 

@@ -180,7 +180,9 @@ static bool run_summary(nsys_job *job, nsys_table *table)
     for (size_t i = 0; i < order.count; i++) {
         order.items[i].key = falling(group_sum(made->groups, made->projected_ns, order.items[i].row));
     }
-    table_set_rows(table, job, order, fill_summary_row, made);
+    table_set_groups(table, job, order,
+                     (group_rows){fill_summary_row, made, made->groups, made->projected_ns, made->totals.items,
+                                  sizeof(range_totals)});
     return has_both_sides(job->stored);
 }
 

@@ -102,6 +102,6 @@ bool nsys_run_summary(nsys_job *job, nsys_table *table)
         }
     }
     order.count = listed;
-    table_set_rows(table, job, order, fill_row, made);
+    table_set_groups(table, job, order, (group_rows){fill_row, made, made->groups, made->arranged});
     return available;
 }

@@ -1,4 +1,5 @@
 /* The csv and tsv formats. As in nsys, a quote inside a value is not doubled: scripts expect these very bytes. */
+#include "render/nsys/decimal.h"
 #include "render/nsys/writers.h"
 
 static void write_csv_text(writer *out, const char *text, size_t length)
@@ -28,9 +29,14 @@ static void write_line(writer *out, nsys_line *line)
     const nsys_page *page = line->page;
     char separator = *(const char *)line->layout;
     for (size_t column = 0; column < page->column_count; column++) {
-        if (line->row.cells[column].kind == NSYS_CELL_TEXT) {
+        const nsys_cell *cell = &line->row.cells[column];
+        if (cell->kind == NSYS_CELL_INT && page->as_stored[column]) {
+            write_decimal(out, cell->integer, 0);
+        } else if (cell->kind == NSYS_CELL_TENTHS && page->as_stored[column]) {
+            write_decimal(out, cell->integer, 1);
+        } else if (cell->kind == NSYS_CELL_TEXT) {
             const char *text = nsys_cell_text(&line->row, column);
-            size_t length = line->row.cells[column].text_length;
+            size_t length = cell->text_length;
             if (page->to_terminal) {
                 text = text_printable(line->scratch, text);
                 length = strlen(text);

@@ -125,6 +125,7 @@ void nsys_write_page(writer *out, const nsys_format *format, nsys_page page)
     page.column_count = nsys_column_count(page.table->columns);
     for (size_t i = 0; i < page.column_count; i++) {
         nsys_column column = page.table->columns[i];
+        page.as_stored[i] = nsys_shown_as_stored(&format->units, column.quantity);
         page.headings[i] = format->no_header_units ? column.name : nsys_heading(page.scratch, &format->units, column);
     }
     format->kind->write(out, &page);
@@ -132,51 +133,77 @@ void nsys_write_page(writer *out, const nsys_format *format, nsys_page page)
 }
 
 enum {
-    ROWS_PER_CHUNK = 1024,
+    ROWS_PER_CHUNK = 512,
     CHUNKS_PER_BATCH = 32,
 };
 
+/* While one batch of chunks is formatted, the one before is written. */
 typedef struct {
+    writer *out;
     const nsys_page *page;
     void (*write_line)(writer *out, nsys_line *line);
     const void *layout;
     size_t first_row;
-    writer *chunks[CHUNKS_PER_BATCH];
+    writer *formatting;
+    writer *finished;
+    size_t finished_count;
 } row_batch;
 
-static void format_chunk(void *context, size_t chunk, unsigned worker)
+static void format_chunk(const row_batch *batch, size_t chunk)
 {
-    (void)worker;
-    const row_batch *batch = context;
     const nsys_table *table = batch->page->table;
     nsys_line line = {.page = batch->page, .layout = batch->layout, .scratch = arena_new(batch->page->scratch)};
     line.row.text = writer_to_memory(line.scratch);
     /* On the stack, so that cores do not share the cache line of its length. */
-    writer out = *batch->chunks[chunk];
+    writer out = batch->formatting[chunk];
+    out.memory = batch->page->scratch;
     out.length = 0;
     line.index = batch->first_row + chunk * ROWS_PER_CHUNK;
     for (size_t end = min_size(line.index + ROWS_PER_CHUNK, table->row_count); line.index < end; line.index++) {
         nsys_read_row(table, line.index, &line.row);
         batch->write_line(&out, &line);
     }
-    *batch->chunks[chunk] = out;
+    batch->formatting[chunk] = out;
     arena_free(line.scratch);
+}
+
+static void write_finished(const row_batch *batch)
+{
+    for (const writer *chunk = batch->finished; chunk < batch->finished + batch->finished_count; chunk++) {
+        if (batch->out->file) {
+            writer_flush(batch->out);
+            os_file_write(batch->out->file, chunk->data, chunk->length);
+        } else {
+            write_bytes(batch->out, chunk->data, chunk->length);
+        }
+    }
+}
+
+static void advance_batch(void *context, size_t part, unsigned worker)
+{
+    (void)worker;
+    if (part == 0) {
+        write_finished(context);
+    } else {
+        format_chunk(context, part - 1);
+    }
 }
 
 void nsys_write_rows(writer *out, const nsys_page *page, void (*write_line)(writer *out, nsys_line *line),
                      const void *layout)
 {
-    row_batch batch = {page, write_line, layout};
-    for (size_t i = 0; i < CHUNKS_PER_BATCH; i++) {
-        batch.chunks[i] = writer_to_memory(page->scratch);
-    }
+    row_batch batch = {out, page, write_line, layout};
+    batch.formatting = NEW_ARRAY(page->scratch, writer, CHUNKS_PER_BATCH);
+    batch.finished = NEW_ARRAY(page->scratch, writer, CHUNKS_PER_BATCH);
     size_t row_count = page->table->row_count;
     for (; batch.first_row < row_count; batch.first_row += (size_t)ROWS_PER_CHUNK * CHUNKS_PER_BATCH) {
         size_t chunks_left = (row_count - batch.first_row + ROWS_PER_CHUNK - 1) / ROWS_PER_CHUNK;
         size_t chunk_count = min_size(chunks_left, CHUNKS_PER_BATCH);
-        parallel_for(NULL, chunk_count, format_chunk, &batch);
-        for (size_t i = 0; i < chunk_count; i++) {
-            write_bytes(out, batch.chunks[i]->data, batch.chunks[i]->length);
-        }
+        parallel_for(NULL, chunk_count + 1, advance_batch, &batch);
+        writer *spare = batch.finished;
+        batch.finished = batch.formatting;
+        batch.finished_count = chunk_count;
+        batch.formatting = spare;
     }
+    write_finished(&batch);
 }

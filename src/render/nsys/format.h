@@ -46,6 +46,7 @@ struct nsys_page {
     const nsys_format *format;
     size_t column_count;
     const char *headings[NSYS_MAX_COLUMNS];
+    bool as_stored[NSYS_MAX_COLUMNS];
 };
 
 const nsys_format_kind *nsys_format_kinds(size_t *count);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "render/nsys/decimal.h"
 
 struct nsys_unit {
     const char *name;
@@ -96,38 +97,15 @@ const char *nsys_heading(arena *memory, const nsys_units *units, nsys_column col
     }
 }
 
+bool nsys_shown_as_stored(const nsys_units *units, nsys_quantity quantity)
+{
+    return !units->of[quantity] || units->of[quantity]->size == 1;
+}
+
 bool nsys_shown_in_hex(const nsys_units *units, nsys_column column)
 {
     const nsys_unit *unit = units->of[column.quantity];
     return unit && text_equal(unit->name, "hex");
-}
-
-/* Writes scaled / 10^decimals. This is the inner loop of every large report. */
-static inline void write_decimal(writer *out, int64_t scaled, int decimals)
-{
-    enum {
-        ROOM = 24
-    };
-    char digits[2 * ROOM];
-    char *const end = digits + ROOM;
-    char *first = end;
-    uint64_t rest = scaled < 0 ? 0 - (uint64_t)scaled : (uint64_t)scaled;
-    for (int place = 0; place < decimals; place++, rest /= 10) {
-        *--first = (char)('0' + rest % 10);
-    }
-    if (decimals > 0) {
-        *--first = '.';
-    }
-    do {
-        *--first = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest > 0);
-    if (scaled < 0) {
-        *--first = '-';
-    }
-    /* A copy of fixed size needs no call; what follows the number is overwritten by the next write. */
-    memcpy(out->capacity - out->length >= ROOM ? out->data + out->length : writer_reserve(out, ROOM), first, ROOM);
-    out->length += (size_t)(end - first);
 }
 
 /* As printf's %.*f, which is left only the numbers so near a half that the exact digits decide. */
@@ -153,18 +131,18 @@ static void write_converted(writer *out, const nsys_unit *unit, const nsys_cell 
         return;
     }
     double number = cell->kind == NSYS_CELL_REAL ? cell->real : (double)cell->integer;
-    /* Multiplying, as nsys does, decides which way a half is rounded. */
-    write_fixed(out, (cell->kind == NSYS_CELL_TENTHS ? number / 10 : number) * (1 / unit->size), unit->decimals);
+    number = cell->kind == NSYS_CELL_TENTHS ? number / 10 : number;
+    /* nsys multiplies times and divides sizes, which decides the way a half is rounded. */
+    write_fixed(out, unit->family == NSYS_DURATION ? number * (1 / unit->size) : number / unit->size, unit->decimals);
 }
 
 void nsys_write_number(writer *out, const nsys_units *units, nsys_quantity quantity, const nsys_cell *cell)
 {
-    const nsys_unit *unit = units->of[quantity];
     if (cell->kind == NSYS_CELL_EMPTY) {
         return;
     }
-    if (unit && unit->size != 1) {
-        write_converted(out, unit, cell);
+    if (!nsys_shown_as_stored(units, quantity)) {
+        write_converted(out, units->of[quantity], cell);
     } else if (cell->kind == NSYS_CELL_INT) {
         write_decimal(out, cell->integer, 0);
     } else if (cell->kind == NSYS_CELL_TENTHS) {

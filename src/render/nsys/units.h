@@ -19,6 +19,7 @@ bool nsys_units_set(nsys_units *units, const char *category, const char *unit);
 /* "Total Time (ms)". */
 const char *nsys_heading(arena *memory, const nsys_units *units, nsys_column column);
 
+bool nsys_shown_as_stored(const nsys_units *units, nsys_quantity quantity);
 bool nsys_shown_in_hex(const nsys_units *units, nsys_column column);
 
 /* Writes a cell that is not text; an empty one writes nothing. */
