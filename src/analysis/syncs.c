@@ -4,6 +4,21 @@
 #include "analysis/budget.h"
 #include "analysis/launches.h"
 
+/* A pageable upload up to this size travels in the command itself, and does not wait. */
+#define INLINE_COPY_BYTES 65536
+
+/* Pageable memory goes through a staging buffer: a download returns when it is done, an upload with its last piece. */
+static bool holds_its_call(const gpu_op *op, int64_t returned_ns)
+{
+    if (op->kind != OP_COPY || copy_host_memory(op) != MEMORY_PAGEABLE) {
+        return false;
+    }
+    if (op->direction == COPY_HOST_TO_DEVICE) {
+        return op->size_bytes > INLINE_COPY_BYTES && op->start_ns < returned_ns;
+    }
+    return op->direction == COPY_DEVICE_TO_HOST && op->end_ns <= returned_ns;
+}
+
 static const void *build_blocking_calls(scope *within)
 {
     const call_table *calls = profile_calls(within->capture);
@@ -15,8 +30,7 @@ static const void *build_blocking_calls(scope *within)
     }
     for (size_t i = 0; i < ops->count; i++) {
         const gpu_op *op = &ops->items[i];
-        if (op->kind == OP_COPY && op->direction == COPY_DEVICE_TO_HOST && op->target_memory == MEMORY_PAGEABLE &&
-            launches[i] != NO_ID && op->end_ns <= calls->end_ns[launches[i]]) {
+        if (launches[i] != NO_ID && holds_its_call(op, calls->end_ns[launches[i]])) {
             blocking[launches[i]] = true;
         }
     }

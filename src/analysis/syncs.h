@@ -18,8 +18,8 @@ typedef VECTOR(host_sync) host_syncs;
 /* In time order. */
 host_syncs host_syncs_of(arena *memory, scope *within);
 
-/* By call: whether the host waited for the GPU in it. Besides the calls that always do, an asynchronous copy to
- * pageable memory returns only when it is done. */
+/* By call: whether the host waited for the GPU in it. Besides the calls that always do, an asynchronous copy to or
+ * from pageable memory can hold its caller. */
 const bool *scope_blocking_calls(scope *within);
 
 #endif

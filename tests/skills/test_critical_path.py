@@ -71,6 +71,16 @@ def test_a_call_stuck_behind_another_threads_blocking_copy_is_no_launch_cost(nsi
     assert (names["work"], summary["launch_ms"], summary["latency_ms"]) == approx((9.9, 0, 0.02))
 
 
+def test_a_pageable_upload_holds_the_host_and_is_copy_time(nsift, build_profile):
+    profile = build_profile("""
+        kernel 0 3 a launch=-1:-0.9
+        copy 3 9 h2d 50MB src=pageable launch=0:8.9 api=cudaMemcpyAsync
+        kernel 9.5 10 b launch=9.4:9.5
+    """)
+    summary, _ = path(nsift, profile)
+    assert [summary[f"{part}_ms"] for part in PARTS] == approx([3.5, 0, 5.9, 0.5, 0.1, 0, 0, 0])
+
+
 def test_an_unrecorded_wait_is_inferred_and_lowers_the_confidence(nsift, build_profile):
     profile = build_profile("kernel 0 9 a stream=8 launch=-1:-0.9\ncopy 9 10 d2h 1MB launch=-0.8:-0.7")
     summary, names = path(nsift, profile)
