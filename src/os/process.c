@@ -260,6 +260,10 @@ static void on_tick(uv_timer_t *timer)
         }
         return;
     }
+    const task *request = task_current();
+    if (running->plan->activity && request && request->on_progress) {
+        request->on_progress(request->listener, running->plan->activity, 0, 0);
+    }
     int64_t limit_ms = running->plan->timeout_ms;
     bool late = limit_ms > 0 && (now_ns - running->started_ns) / NS_PER_MS >= limit_ms;
     if (!running->ended && (late || task_is_cancelled())) {

@@ -10,10 +10,11 @@ typedef struct {
     const char *folder;  /* The working folder; NULL keeps ours. */
     const char *input;   /* Fed to standard input. NULL: it reads nothing. */
     size_t input_size;
-    bool inherit_output; /* The child writes to our standard output and error, and nothing is captured. */
-    bool end_leftovers;  /* Also ends whatever the child left running when it exits by itself. */
-    size_t limit_bytes;  /* Kept of each stream; the rest is read and dropped. 0: 16 MB. */
-    int64_t timeout_ms;  /* 0: none. */
+    bool inherit_output;  /* The child writes to our standard output and error, and nothing is captured. */
+    bool end_leftovers;   /* Also ends whatever the child left running when it exits by itself. */
+    size_t limit_bytes;   /* Kept of each stream; the rest is read and dropped. 0: 16 MB. */
+    int64_t timeout_ms;   /* 0: none. */
+    const char *activity; /* Reported as the task's progress while it runs, or NULL. */
 } os_process_plan;
 
 typedef struct {

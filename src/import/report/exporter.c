@@ -11,7 +11,7 @@
 #include "os/process.h"
 #include "os/system.h"
 
-static const char *find_nsys(arena *memory)
+const char *exporter_find_nsys(arena *memory)
 {
     const char *chosen = os_environment(memory, "NSIFT_NSYS");
     return chosen ? chosen : os_program_find(memory, "nsys");
@@ -61,7 +61,7 @@ const char *exporter_cached_export(arena *memory, const char *report_path, const
     if (os_path_examine(path).kind == OS_PATH_FILE) {
         return path;
     }
-    const char *nsys = find_nsys(memory);
+    const char *nsys = exporter_find_nsys(memory);
     if (!nsys) {
         fail(FAULT_INPUT,
              "%s holds data for %s that only NVIDIA's nsys can read, and nsys is not on PATH. Install it, or run "

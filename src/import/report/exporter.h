@@ -9,4 +9,7 @@
  * `need` names the data for the error, a FAULT_INPUT, that says what to run when there is no nsys. */
 const char *exporter_cached_export(arena *memory, const char *report_path, const char *content_path, const char *need);
 
+/* NSIFT_NSYS, or else the nsys on PATH; or NULL. */
+const char *exporter_find_nsys(arena *memory);
+
 #endif

@@ -1,0 +1,73 @@
+/* What the Nsight Graphics queries share. They only filter, sort and page what the parsers have read. */
+#ifndef NSIFT_ANALYSIS_GRAPHICS_QUERY_H
+#define NSIFT_ANALYSIS_GRAPHICS_QUERY_H
+
+#include "base/regex.h"
+#include "base/sort.h"
+#include "base/value.h"
+#include "import/graphics/report.h"
+
+typedef struct {
+    arena *memory;
+    const value *args;
+    value *result;            /* Has `status` and `warnings` already. */
+    const gpu_report *report; /* NULL for a capture. */
+    int64_t frame;            /* From 0; NO_VALUE for the median of all frames. */
+} gpu_query;
+
+gpu_query gpu_query_begin(arena *memory, const char *tool, const value *args);
+
+/* Takes the report's warnings, and the `frame` argument. */
+void gpu_query_use_report(gpu_query *query, const gpu_report *report);
+
+void gpu_query_warn(gpu_query *query, const char *format, ...) PRINTF_LIKE(2, 3);
+void gpu_query_unavailable(gpu_query *query, const char *reason);
+
+/* The decoded trace; or NULL, with the result marked unavailable. A damaged trace fails. */
+const gputrace *gpu_query_trace(gpu_query *query);
+
+/* The argument as a pattern that ignores case; NULL if it was not given, which matches all. */
+regex *gpu_query_pattern(const gpu_query *query, const char *parameter);
+bool pattern_accepts(regex *pattern, const char *text);
+
+/* Whether the integer argument is absent or equal to the number. */
+bool gpu_query_selects(const gpu_query *query, const char *parameter, int64_t number);
+
+/* The N of an argument such as "range-42". Fails with FAULT_USAGE unless it is below `count`. */
+uint32_t gpu_query_id(const gpu_query *query, const char *parameter, const char *prefix, size_t count);
+
+/* Counts every match, and builds rows only for the page that `offset` and `limit` ask for. */
+typedef struct {
+    value *result;
+    value *rows;
+    size_t offset;
+    size_t limit;
+    size_t total;
+} listing;
+
+listing listing_begin(const gpu_query *query);
+
+/* The row to fill, or NULL if this match is not on the page. */
+value *listing_add(listing *list);
+void listing_end(listing *list);
+
+typedef VECTOR(keyed_row) ranking;
+
+/* A key that sorts larger figures first, and unknown ones last. */
+int64_t falling_key(double figure);
+
+typedef struct {
+    double chosen; /* That frame's value, or the median of the measured ones. NaN if there is none. */
+    double min;
+    double max;
+    size_t measured;
+} frame_figure;
+
+frame_figure figure_over(arena *scratch, frame_series series, int64_t frame);
+
+/* Sets `key`; for a median of several frames also `spread`. */
+void set_figure(const gpu_query *query, value *into, const char *key, frame_series series);
+
+value *texts_value(arena *memory, text_list texts);
+
+#endif

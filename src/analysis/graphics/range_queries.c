@@ -1,0 +1,173 @@
+/* The exported marker ranges, one by one and added up by path. */
+#include "analysis/graphics/queries.h"
+
+void describe_range(const gpu_query *query, uint32_t range, value *row)
+{
+    arena *memory = query->memory;
+    const gpu_tables *tables = &query->report->tables;
+    const gpu_label *label = &tables->labels.items[range];
+    value_set_text(row, "id", text_format(memory, "range-%u", (unsigned)range));
+    value_set_text(row, "name", label->name);
+    value_set_text(row, "path", label_path(&tables->labels, range, writer_to_memory(memory)));
+    value_set_int(row, "depth", label->depth);
+    value_set_text(row, "parentId",
+                   label->parent == NO_ID ? NULL : text_format(memory, "range-%u", (unsigned)label->parent));
+    set_figure(query, row, "durationMs", tables->ranges.items[range].duration_ms);
+    value_set_bool(row, "hasMetrics", tables->ranges.items[range].metrics_row.line != 0);
+}
+
+static double range_ms(const gpu_query *query, size_t range)
+{
+    return figure_over(query->memory, query->report->tables.ranges.items[range].duration_ms, query->frame).chosen;
+}
+
+void query_ranges(gpu_query *query)
+{
+    const gpu_location *files = &query->report->files;
+    const gpu_tables *tables = &query->report->tables;
+    regex *pattern = gpu_query_pattern(query, "path_regex");
+    if (!files->tables[EXPORT_EVENTS] && !files->tables[EXPORT_REGIMES]) {
+        gpu_query_unavailable(query,
+                              "D3DPERF_EVENTS.xls is missing; list_gpu_trace_marker_ranges reads the trace file.");
+        return;
+    }
+    bool by_duration = text_equal(value_get_text(query->args, "sort_by"), "duration");
+    int64_t max_depth = value_get_int(query->args, "max_depth", INT64_MAX);
+    writer *path = writer_to_memory(query->memory);
+    ranking order = {0};
+    for (uint32_t i = 0; i < tables->ranges.count; i++) {
+        if (tables->labels.items[i].depth <= max_depth &&
+            (!pattern || pattern_accepts(pattern, label_path(&tables->labels, i, path)))) {
+            VECTOR_PUSH(query->memory, order, (keyed_row){by_duration ? falling_key(range_ms(query, i)) : 0, i});
+        }
+    }
+    sort_keyed_rows(query->memory, order.items, order.count);
+    listing list = listing_begin(query);
+    for (size_t i = 0; i < order.count; i++) {
+        value *row = listing_add(&list);
+        if (row) {
+            describe_range(query, order.items[i].row, row);
+        }
+    }
+    listing_end(&list);
+    value_set_text(query->result, "note",
+                   "The export has only closed markers and no single draws; list_gpu_trace_timeline_events has those.");
+}
+
+/* Ranges from either source, with a duration per frame. NaN leaves one out. */
+typedef struct {
+    const label_tree *labels;
+    double *duration_ms;
+    double frames; /* That the ranges are spread over. */
+    const char *id_prefix;
+} timed_labels;
+
+static timed_labels exported_labels(const gpu_query *query)
+{
+    const gpu_tables *tables = &query->report->tables;
+    timed_labels source = {&tables->labels, NEW_ARRAY(query->memory, double, tables->ranges.count), 1, "range-"};
+    for (size_t i = 0; i < tables->ranges.count; i++) {
+        source.duration_ms[i] = range_ms(query, i);
+    }
+    return source;
+}
+
+static timed_labels traced_labels(const gpu_query *query, const gputrace *trace)
+{
+    bool one_frame = query->frame != NO_VALUE && (uint64_t)query->frame < trace->frames.count;
+    interval window = one_frame ? trace->frames.items[query->frame] : (interval){INT64_MIN + 1, INT64_MAX};
+    timed_labels source = {&trace->labels, NEW_ARRAY(query->memory, double, trace->markers.count),
+                           one_frame ? 1 : (double)max_size(trace->frames.count, 1), "marker-"};
+    for (size_t i = 0; i < trace->markers.count; i++) {
+        const gputrace_marker *marker = &trace->markers.items[i];
+        bool counts = marker->closing_call != NO_ID && marker->span.start_ns >= window.start_ns &&
+                      marker->span.start_ns < window.end_ns;
+        source.duration_ms[i] = counts ? ns_to_ms(interval_length(marker->span)) / source.frames : (double)NAN;
+    }
+    return source;
+}
+
+typedef struct {
+    uint32_t longest;
+    int64_t count;
+    double total_ms;
+    double self_ms;
+} pass;
+
+typedef VECTOR(pass) pass_list;
+
+static pass_list add_up(arena *memory, const timed_labels *source)
+{
+    size_t count = source->labels->count;
+    double *inner_ms = NEW_ARRAY(memory, double, count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t parent = source->labels->items[i].parent;
+        if (parent != NO_ID && !isnan(source->duration_ms[i])) {
+            inner_ms[parent] += source->duration_ms[i];
+        }
+    }
+    key_index paths = {.memory = memory};
+    pass_list passes = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        double duration_ms = source->duration_ms[i];
+        if (isnan(duration_ms)) {
+            continue;
+        }
+        uint32_t id = key_index_add(&paths, source->labels->items[i].path_hash, 0);
+        if (id == passes.count) {
+            VECTOR_PUSH(memory, passes, (pass){i});
+        }
+        pass *sum = &passes.items[id];
+        sum->count++;
+        sum->total_ms += duration_ms;
+        sum->self_ms += fmax(duration_ms - inner_ms[i], 0);
+        sum->longest = duration_ms > source->duration_ms[sum->longest] ? i : sum->longest;
+    }
+    return passes;
+}
+
+static void describe_pass(const gpu_query *query, const timed_labels *source, const pass *sum, value *row)
+{
+    arena *memory = query->memory;
+    double frame_ms = figure_over(memory, query->report->frame_ms, query->frame).chosen;
+    value_set_text(row, "path", label_path(source->labels, sum->longest, writer_to_memory(memory)));
+    value_set_real(row, "count", (double)sum->count / source->frames);
+    value_set_real(row, "totalMs", sum->total_ms);
+    value_set_real(row, "selfMs", sum->self_ms);
+    value_set_real(row, "selfPercentOfFrame", 100 * sum->self_ms / frame_ms);
+    value_set_text(row, "longestId", text_format(memory, "%s%u", source->id_prefix, (unsigned)sum->longest));
+}
+
+void query_passes(gpu_query *query)
+{
+    const gpu_report *report = query->report;
+    regex *pattern = gpu_query_pattern(query, "path_regex");
+    bool exported = !report->trace || (report->tables.ranges.count > 0 && report->files.tables[EXPORT_EVENTS]);
+    timed_labels source = exported ? exported_labels(query) : traced_labels(query, report->trace);
+    pass_list passes = add_up(query->memory, &source);
+    if (passes.count == 0) {
+        gpu_query_unavailable(query,
+                              "The trace has no closed, timed markers. Label passes with BeginEvent and EndEvent "
+                              "or with Vulkan's debug labels.");
+        return;
+    }
+    bool by_total = text_equal(value_get_text(query->args, "sort_by"), "total");
+    writer *path = writer_to_memory(query->memory);
+    ranking order = {0};
+    for (uint32_t i = 0; i < passes.count; i++) {
+        const pass *sum = &passes.items[i];
+        if (!pattern || pattern_accepts(pattern, label_path(source.labels, sum->longest, path))) {
+            VECTOR_PUSH(query->memory, order, (keyed_row){falling_key(by_total ? sum->total_ms : sum->self_ms), i});
+        }
+    }
+    sort_keyed_rows(query->memory, order.items, order.count);
+    value_set_text(query->result, "source", exported ? "exported ranges" : "markers in the trace");
+    listing list = listing_begin(query);
+    for (size_t i = 0; i < order.count; i++) {
+        value *row = listing_add(&list);
+        if (row) {
+            describe_pass(query, &source, &passes.items[order.items[i].row], row);
+        }
+    }
+    listing_end(&list);
+}

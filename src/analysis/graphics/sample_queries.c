@@ -1,0 +1,274 @@
+/* PC samples in a marker or a time window: by address, code block, shader and stall reason. */
+#include <inttypes.h>
+
+#include "analysis/graphics/metric_names.h"
+#include "analysis/graphics/queries.h"
+#include "import/graphics/trace/samples.h"
+
+enum {
+    NS_PER_MS = 1000000
+};
+
+const char *missing_samples_reason(const gpu_report *report)
+{
+    const gputrace *trace = report->trace;
+    if (!trace || trace->samples.problem) {
+        return trace ? trace->samples.problem : report->trace_problem;
+    }
+    if (trace->samples.count > 0) {
+        return NULL;
+    }
+    if (trace->samples.skipped_sms > 0) {
+        return "The trace's PC samples are stored in a version or a layout that is not known.";
+    }
+    if (text_equal(gpu_fact_text(&report->facts, "Real-Time Shader Profiler"), "Enabled")) {
+        return "The shader profiler was on, but no PC samples were found; give the WarpVizPlugin of the trace's "
+               "release "
+               "as plugin_path.";
+    }
+    return "The trace has no PC samples: take it with real_time_shader_profiler (ngfx --real-time-shader-profiler).";
+}
+
+/* Absolute nanoseconds come as text, and milliseconds count from the first frame. */
+static int64_t window_edge(const gpu_query *query, const gputrace *trace, const char *absolute, const char *relative)
+{
+    const char *text = value_get_text(query->args, absolute);
+    int64_t time_ns = NO_VALUE;
+    if (text && value_has(query->args, relative)) {
+        fail(FAULT_USAGE, "give %s or %s, not both", absolute, relative);
+    }
+    if (text && (!text_to_int(text, &time_ns) || time_ns < 0)) {
+        fail(FAULT_USAGE, "%s must be a whole number of nanoseconds, such as a marker's startNs, not '%s'", absolute,
+             text);
+    }
+    if (value_has(query->args, relative)) {
+        int64_t offset_ns = (int64_t)llround(value_get_real(query->args, relative) * NS_PER_MS);
+        time_ns = max_i64(add_saturating(trace->origin_ns, offset_ns), 0);
+    }
+    return time_ns;
+}
+
+/* False for the whole trace. */
+static bool choose_window(gpu_query *query, const gputrace *trace, interval *window)
+{
+    *window =
+        (interval){window_edge(query, trace, "start_ns", "start_ms"), window_edge(query, trace, "end_ns", "end_ms")};
+    bool has_times = window->start_ns != NO_VALUE || window->end_ns != NO_VALUE;
+    if (!value_has(query->args, "marker_id")) {
+        window->start_ns = max_i64(window->start_ns, 0);
+        window->end_ns = window->end_ns == NO_VALUE ? INT64_MAX : window->end_ns;
+        if (window->end_ns <= window->start_ns) {
+            fail(FAULT_USAGE, "the time window must end after it starts");
+        }
+        return has_times;
+    }
+    if (has_times) {
+        fail(FAULT_USAGE, "give marker_id or a time window, not both");
+    }
+    uint32_t marker = gpu_query_id(query, "marker_id", "marker-", trace->markers.count);
+    *window = trace->markers.items[marker].span;
+    if (window->start_ns == NO_VALUE) {
+        fail(FAULT_USAGE, "marker-%" PRIu32 " has no timestamps, so no samples can be placed in it", marker);
+    }
+    value_set_text(query->result, "marker", label_path(&trace->labels, marker, writer_to_memory(query->memory)));
+    if (trace->markers.items[marker].closing_call == NO_ID) {
+        gpu_query_warn(query, "The marker is never closed; its window runs to the end of the queue's work.");
+    }
+    return true;
+}
+
+typedef struct {
+    gpu_query *query;
+    const gputrace *trace;
+    sample_tally tally;
+    int64_t total;
+    int64_t unattributed;
+    int64_t by_reason[SAMPLE_REASON_COUNT];
+    int64_t *by_block;
+    ranking by_pc; /* Rows are where each address starts in the tally. */
+} sample_sums;
+
+static void add_up(sample_sums *sums)
+{
+    const sample_count *items = sums->tally.items;
+    for (size_t first = 0, end = 0; first < sums->tally.count; first = end) {
+        int64_t count = 0;
+        for (; end < sums->tally.count && items[end].pc == items[first].pc; end++) {
+            count += items[end].count;
+            sums->by_reason[items[end].reason] += items[end].count;
+        }
+        uint32_t block = gputrace_block_at(&sums->trace->shaders, items[first].pc);
+        *(block == NO_ID ? &sums->unattributed : &sums->by_block[block]) += count;
+        sums->total += count;
+        VECTOR_PUSH(sums->query->memory, sums->by_pc, (keyed_row){-count, (uint32_t)first});
+    }
+}
+
+static void set_share(const sample_sums *sums, int64_t count, value *row)
+{
+    value_set_int(row, "sampleCount", count);
+    value_set_real(row, "sharePercent", percent_of(count, sums->total));
+}
+
+/* The places with samples, most first. */
+static ranking rank_counts(arena *memory, const int64_t *counts, size_t place_count)
+{
+    ranking order = {0};
+    for (uint32_t i = 0; i < place_count; i++) {
+        if (counts[i] > 0) {
+            VECTOR_PUSH(memory, order, (keyed_row){-counts[i], i});
+        }
+    }
+    sort_keyed_rows(memory, order.items, order.count);
+    return order;
+}
+
+static void set_reasons(const sample_sums *sums)
+{
+    arena *memory = sums->query->memory;
+    ranking order = rank_counts(memory, sums->by_reason, SAMPLE_REASON_COUNT);
+    value *rows = value_set_array(sums->query->result, "stallReasons");
+    for (size_t i = 0; i < order.count; i++) {
+        const char *name = sample_reason_name(memory, order.items[i].row);
+        value *row = value_push_object(rows);
+        value_set_text(row, "reason", name);
+        value_set(row, "isStall",
+                  order.items[i].row < BARE_SAMPLE_CODES ? value_bool(memory, reason_is_stall(name)) : NULL);
+        set_share(sums, -order.items[i].key, row);
+    }
+}
+
+static void describe_owner(const sample_sums *sums, uint32_t id, value *row)
+{
+    const gputrace_shaders *shaders = &sums->trace->shaders;
+    const gputrace_block *block = id == NO_ID ? NULL : &shaders->blocks.items[id];
+    bool has_pipeline = block && block->pipelines.count > 0;
+    value_set_text(row, "stage", block ? block->shader.stage : NULL);
+    value_set_text(row, "hash", block ? hash_text(sums->query->memory, &block->shader) : NULL);
+    value_set_text(row, "pipelineId", has_pipeline ? shaders->pipelines.items[block->pipelines.items[0]].id : NULL);
+}
+
+static size_t shown_count(const sample_sums *sums, const char *parameter, size_t count)
+{
+    return min_size(count, (size_t)value_get_int(sums->query->args, parameter, 0));
+}
+
+static void set_blocks(const sample_sums *sums)
+{
+    arena *memory = sums->query->memory;
+    ranking order = rank_counts(memory, sums->by_block, sums->trace->shaders.blocks.count);
+    value_set_int(sums->query->result, "codeBlockCount", (int64_t)order.count);
+    value *rows = value_set_array(sums->query->result, "codeBlocks");
+    for (size_t i = 0; i < shown_count(sums, "top_shaders", order.count); i++) {
+        value *row = value_push_object(rows);
+        value_set_text(row, "id", text_format(memory, "block-%" PRIu32, order.items[i].row));
+        value_set_text(row, "address",
+                       address_text(memory, sums->trace->shaders.blocks.items[order.items[i].row].address));
+        describe_owner(sums, order.items[i].row, row);
+        set_share(sums, -order.items[i].key, row);
+    }
+}
+
+/* A shader's samples are gathered under its first sampled block. */
+static void set_shaders(const sample_sums *sums)
+{
+    arena *memory = sums->query->memory;
+    const gputrace_shaders *shaders = &sums->trace->shaders;
+    int64_t *counts = NEW_ARRAY(memory, int64_t, shaders->blocks.count);
+    uint32_t *first_blocks = NEW_ARRAY(memory, uint32_t, shaders->blocks.count);
+    key_index known = {.memory = memory};
+    for (uint32_t i = 0; i < shaders->blocks.count; i++) {
+        const gputrace_shader *shader = &shaders->blocks.items[i].shader;
+        if (sums->by_block[i] > 0) {
+            uint32_t id = key_index_add(&known, hash_bytes(shader->stage, strlen(shader->stage)), shader->hash);
+            first_blocks[id] = counts[id] == 0 ? i : first_blocks[id];
+            counts[id] += sums->by_block[i];
+        }
+    }
+    ranking order = rank_counts(memory, counts, known.keys.count);
+    value_set_int(sums->query->result, "shaderCount", (int64_t)order.count);
+    value *rows = value_set_array(sums->query->result, "shaders");
+    for (size_t i = 0; i < shown_count(sums, "top_shaders", order.count); i++) {
+        value *row = value_push_object(rows);
+        describe_owner(sums, first_blocks[order.items[i].row], row);
+        set_share(sums, -order.items[i].key, row);
+    }
+}
+
+static void describe_pc(const sample_sums *sums, keyed_row ranked, value *row)
+{
+    arena *memory = sums->query->memory;
+    uint64_t pc = sums->tally.items[ranked.row].pc;
+    uint32_t block = gputrace_block_at(&sums->trace->shaders, pc);
+    bool attributed = block != NO_ID;
+    value_set_text(row, "pc", address_text(memory, pc));
+    value_set_text(row, "codeBlockId", attributed ? text_format(memory, "block-%" PRIu32, block) : NULL);
+    value_set_int(row, "offsetBytes",
+                  attributed ? (int64_t)(pc - sums->trace->shaders.blocks.items[block].address) : NO_VALUE);
+    describe_owner(sums, block, row);
+    set_share(sums, -ranked.key, row);
+    int64_t by_reason[SAMPLE_REASON_COUNT] = {0};
+    for (size_t i = ranked.row; i < sums->tally.count && sums->tally.items[i].pc == pc; i++) {
+        by_reason[sums->tally.items[i].reason] = sums->tally.items[i].count;
+    }
+    ranking order = rank_counts(memory, by_reason, SAMPLE_REASON_COUNT);
+    value *reasons = value_set_object(row, "reasons");
+    for (size_t i = 0; i < order.count; i++) {
+        value_set_int(reasons, sample_reason_name(memory, order.items[i].row), -order.items[i].key);
+    }
+}
+
+static void add_warnings(gpu_query *query, const gputrace *trace, bool windowed)
+{
+    if (trace->samples.skipped_sms > 0) {
+        gpu_query_warn(query, "The samples of %zu SMs are stored in an unknown layout and are left out.",
+                       trace->samples.skipped_sms);
+    }
+    if (windowed && trace->samples.untimed_count > 0) {
+        gpu_query_warn(query, "%" PRId64 " samples have no usable time, and are in no window.",
+                       trace->samples.untimed_count);
+    }
+    if (trace->samples.has_dropped) {
+        gpu_query_warn(query, "Nsight dropped some samples while recording.");
+    }
+    if (trace->gpus.count > 1 || trace->devices.count > 1) {
+        gpu_query_warn(query, "With several GPUs or devices, an address may be given to the wrong one's shader.");
+    }
+}
+
+void query_pc_sampling(gpu_query *query)
+{
+    const gputrace *trace = gpu_query_trace(query);
+    if (!trace) {
+        return;
+    }
+    interval window;
+    bool windowed = choose_window(query, trace, &window);
+    if (missing_samples_reason(query->report)) {
+        gpu_query_unavailable(query, missing_samples_reason(query->report));
+        return;
+    }
+    sample_sums sums = {query, trace, gputrace_tally(query->memory, trace, windowed ? &window : NULL),
+                        .by_block = NEW_ARRAY(query->memory, int64_t, trace->shaders.blocks.count)};
+    add_up(&sums);
+    if (windowed && window.start_ns > 0 && window.end_ns < INT64_MAX) {
+        describe_span(trace, window, value_set_object(query->result, "window"));
+    }
+    value_set_bool(query->result, "exactPerSampleTimestamps", false);
+    value_set_int(query->result, "sampleCount", sums.total);
+    value_set_int(query->result, "totalPcSamples", trace->samples.count);
+    set_share(&sums, sums.unattributed, value_set_object(query->result, "unattributed"));
+    set_reasons(&sums);
+    set_shaders(&sums);
+    set_blocks(&sums);
+    sort_keyed_rows(query->memory, sums.by_pc.items, sums.by_pc.count);
+    value_set_int(query->result, "pcCount", (int64_t)sums.by_pc.count);
+    value *rows = value_set_array(query->result, "topPcs");
+    for (size_t i = 0; i < shown_count(&sums, "top_pcs", sums.by_pc.count); i++) {
+        describe_pc(&sums, sums.by_pc.items[i], value_push_object(rows));
+    }
+    add_warnings(query, trace, windowed);
+    value_set_text(query->result, "note",
+                   "Times are interpolated between each SM's anchors. A window takes the samples of every queue, and "
+                   "shares are of raw samples, not the exported figures weighted by active warps.");
+}

@@ -1,0 +1,192 @@
+/* The tools that query an open GPU Trace. None of them starts Nsight. */
+#include "command/graphics/tools.h"
+
+/* Defines run_TOOL. */
+#define REPORT_QUERY(tool, query)                                                                                      \
+    static value *run_##tool(request *call)                                                                            \
+    {                                                                                                                  \
+        return run_report_query(call, #tool, request_report(call), query);                                             \
+    }
+
+#define QUERY_TOOL(tool) GRAPHICS_TOOL(#tool), .run = run_##tool
+
+REPORT_QUERY(get_gpu_trace_report_overview, query_overview)
+REPORT_QUERY(get_gpu_trace_information, query_information)
+REPORT_QUERY(list_gpu_trace_metrics, query_metrics)
+REPORT_QUERY(list_gpu_trace_ranges, query_ranges)
+REPORT_QUERY(list_gpu_trace_passes, query_passes)
+REPORT_QUERY(summarize_gpu_trace_range, query_range_summary)
+REPORT_QUERY(list_gpu_trace_shader_occupancy, query_shader_occupancy)
+REPORT_QUERY(list_gpu_trace_timeline_events, query_timeline_events)
+REPORT_QUERY(get_gpu_trace_timeline_event, query_timeline_event)
+REPORT_QUERY(list_gpu_trace_marker_ranges, query_marker_ranges)
+REPORT_QUERY(list_gpu_trace_shader_pipelines, query_shader_pipelines)
+REPORT_QUERY(list_gpu_trace_shader_objects, query_shader_objects)
+REPORT_QUERY(analyze_gpu_trace_pc_sampling, query_pc_sampling)
+
+static value *run_get_gpu_trace_screenshot(request *call)
+{
+    gpu_query query = begin_report_query(call, "get_gpu_trace_screenshot", request_report(call));
+    const gputrace *trace = gpu_query_trace(&query);
+    if (trace && cursor_left(&trace->screenshot) == 0) {
+        gpu_query_unavailable(&query, "The trace was taken without a screenshot.");
+    } else if (trace) {
+        set_image(call, query.result, trace->screenshot);
+    }
+    return query.result;
+}
+
+// clang-format off
+#define NAME_PATTERN_PARAM(what) {"name_regex", PARAM_TEXT, "A pattern for " what "; case is ignored"}
+#define PATH_PATTERN_PARAM {"path_regex", PARAM_TEXT, "A pattern for the marker path; case is ignored"}
+#define RANGE_PARAM {"range_id", PARAM_TEXT, "A range, such as range-42, instead of the whole frame"}
+#define TREE_PARAMS \
+    PATH_PATTERN_PARAM, {"max_depth", PARAM_INT, "The deepest level; 0 is the outermost", .max = INFINITY}, \
+    {"sort_by", PARAM_TEXT, "Tree order, or longest first", "order", .choices = "order|duration"}
+#define INACTIVE_PARAM {"include_inactive", PARAM_BOOL, "Also those without samples or warps", "false"}
+// clang-format on
+
+const command gpu_query_commands[] = {
+    {
+        QUERY_TOOL(get_gpu_trace_report_overview),
+        .summary = "What a GPU Trace holds",
+        .help = "Describes a GPU Trace: GPU, API, metric set, frame time, queues, counts, and which kinds of data are "
+                "complete, partial or unavailable, with the reasons.",
+        .example = "nsift graphics get_gpu_trace_report_overview --path traces/before",
+        PARAMS(REPORT_PARAMS),
+    },
+    {
+        QUERY_TOOL(get_gpu_trace_information),
+        .summary = "The system and settings of a GPU Trace",
+        .help = "Lists the system, GPU and session settings that a GPU Trace was taken with. The computer's name, user "
+                "names in paths and secrets are redacted.",
+        .example = "nsift graphics get_gpu_trace_information --path traces/before --filter-regex clocks",
+        PARAMS(REPORT_PARAMS, {"filter_regex", PARAM_TEXT, "A pattern for a name or a value; case is ignored"},
+               PAGE_PARAMS),
+    },
+    {
+        QUERY_TOOL(list_gpu_trace_metrics),
+        .summary = "The hardware metrics of a frame or a range",
+        .help = "Lists a GPU Trace's exported metrics under Nsight's own names, for the frame or for one range.",
+        .example = "nsift graphics list_gpu_trace_metrics --path traces/before --name-regex throughput",
+        PARAMS(REPORT_PARAMS, NAME_PATTERN_PARAM("the metric's name"), RANGE_PARAM, FRAME_PARAM,
+               {"sort_by", PARAM_TEXT, "Nsight's order, or highest first", "order", .choices = "order|value"},
+               PAGE_PARAMS),
+    },
+    {
+        QUERY_TOOL(list_gpu_trace_ranges),
+        .summary = "The exported marker ranges and their durations",
+        .help = "Lists the marker ranges of a GPU Trace's export, with path, depth and duration. Their ids, such as "
+                "range-42, are what summarize_gpu_trace_range and list_gpu_trace_metrics take.",
+        .example = "nsift graphics list_gpu_trace_ranges --path traces/before --sort-by duration",
+        PARAMS(REPORT_PARAMS, TREE_PARAMS, FRAME_PARAM, PAGE_PARAMS),
+    },
+    {
+        QUERY_TOOL(list_gpu_trace_passes),
+        .summary = "The costliest passes: ranges added up by path",
+        .help = "Adds up a GPU Trace's closed markers by path, per frame, costliest first. totalMs includes nested "
+                "markers, and selfMs leaves them out.",
+        .example = "nsift graphics list_gpu_trace_passes --path traces/before --limit 10",
+        PARAMS(REPORT_PARAMS, PATH_PATTERN_PARAM,
+               {"sort_by", PARAM_TEXT, "By selfMs or by totalMs", "self", .choices = "self|total"}, FRAME_PARAM,
+               PAGE_PARAMS),
+    },
+    {
+        QUERY_TOOL(summarize_gpu_trace_range),
+        .summary = "The Summary for one range",
+        .help =
+            "Gives throughput, threads per warp and warp occupancy, as get_gpu_trace_summary does, for one range of "
+            "list_gpu_trace_ranges.",
+        .example = "nsift graphics summarize_gpu_trace_range --path traces/before --range-id range-0",
+        PARAMS(REPORT_PARAMS, {"range_id", PARAM_TEXT, "A range, such as range-42", .required = true}, FRAME_PARAM),
+    },
+    {
+        QUERY_TOOL(list_gpu_trace_shader_occupancy),
+        .summary = "Active warps by shader stage or stall reason",
+        .help = "Lists what the SMs' warp slots hold, by shader stage and exported shader, or by stall reason. "
+                "percentOfPeak is of all slots, and sharePercent of the active warps.",
+        .example = "nsift graphics list_gpu_trace_shader_occupancy --path traces/before --group-by stall",
+        PARAMS(REPORT_PARAMS,
+               {"group_by", PARAM_TEXT, "Stall reasons need the shader profiler", "shader", .choices = "shader|stall"},
+               NAME_PATTERN_PARAM("the stage, shader or reason"), INACTIVE_PARAM, RANGE_PARAM, FRAME_PARAM,
+               PAGE_PARAMS),
+    },
+    {
+        QUERY_TOOL(list_gpu_trace_timeline_events),
+        .summary = "The calls of a GPU Trace, with their timing",
+        .help = "Lists the calls on each device, queue and command stream of a .ngfx-gputrace. timing.coalesced marks "
+                "calls that share one interval, whose duration must never be added up per call. For the costliest "
+                "work use sort_by duration, once_per_interval, and no include_queue_calls.",
+        .example = "nsift graphics list_gpu_trace_timeline_events --path traces/before --timed-only --sort-by duration",
+        PARAMS(REPORT_PARAMS, {"timed_only", PARAM_BOOL, "Only calls that have a timing", "false"},
+               {"function_regex", PARAM_TEXT, "A pattern for the function's name; case is ignored"},
+               {"category", PARAM_TEXT, "Only calls of this kind", .choices = "all|" API_CATEGORIES},
+               {"marker_id", PARAM_TEXT, "Only calls on that marker's queue and in its time"},
+               {"device_index", PARAM_INT, "Only this device"}, {"queue_index", PARAM_INT, "Only this queue"},
+               {"stream_index", PARAM_INT, "Only this command stream"},
+               {"once_per_interval", PARAM_BOOL, "One call for each timed interval", "false"},
+               {"include_queue_calls", PARAM_BOOL, "Also submits and presents, whose times include their work", "true"},
+               {"include_arguments", PARAM_BOOL, "Add each call's arguments", "false"},
+               {"sort_by", PARAM_TEXT, "Recorded order, or longest first", "order", .choices = "order|duration"},
+               PAGE_PARAMS),
+    },
+    {
+        QUERY_TOOL(get_gpu_trace_timeline_event),
+        .summary = "One call, with its arguments",
+        .help = "Gives one call of a .ngfx-gputrace: its arguments, timing, bound pipeline, queue and stream.",
+        .example = "nsift graphics get_gpu_trace_timeline_event --path traces/before "
+                   "--event-id device-0/queue-0/stream-1/call-4",
+        PARAMS(REPORT_PARAMS, {"event_id", PARAM_TEXT, "Such as device-0/queue-0/stream-12/call-7", .required = true}),
+    },
+    {
+        QUERY_TOOL(list_gpu_trace_marker_ranges),
+        .summary = "The markers of a GPU Trace, with absolute times",
+        .help = "Lists the D3D12 events and Vulkan labels of a .ngfx-gputrace as time ranges, nested across each "
+                "queue's command streams; unclosed ones are flagged. analyze_gpu_trace_pc_sampling takes their ids, "
+                "such as marker-92.",
+        .example = "nsift graphics list_gpu_trace_marker_ranges --path traces/before --path-regex shadow",
+        PARAMS(REPORT_PARAMS, TREE_PARAMS, PAGE_PARAMS),
+    },
+    {
+        QUERY_TOOL(list_gpu_trace_shader_pipelines),
+        .summary = "Pipelines, their shaders and their samples",
+        .help = "Lists the pipelines of a .ngfx-gputrace, most sampled first: type, name, stages and hashes, code "
+                "blocks, and pcSampleCount from the raw samples. estimatedSampleSharePercent, from active warps, is "
+                "only an estimate. A trace without samples lists all pipelines.",
+        .example = "nsift graphics list_gpu_trace_shader_pipelines --path traces/before",
+        PARAMS(REPORT_PARAMS, INACTIVE_PARAM, NAME_PATTERN_PARAM("the name, id or a hash"), PAGE_PARAMS),
+    },
+    {
+        QUERY_TOOL(list_gpu_trace_shader_objects),
+        .summary = "Shaders by stage and hash, with their samples",
+        .help = "As list_gpu_trace_shader_pipelines, with one row for each distinct stage and hash.",
+        .example = "nsift graphics list_gpu_trace_shader_objects --path traces/before",
+        PARAMS(REPORT_PARAMS, INACTIVE_PARAM, NAME_PATTERN_PARAM("the stage or hash"), PAGE_PARAMS),
+    },
+    {
+        QUERY_TOOL(analyze_gpu_trace_pc_sampling),
+        .summary = "PC samples by address, shader and stall reason",
+        .help = "Counts the PC samples of a .ngfx-gputrace, in a marker, a time window or the whole trace, by PC, code "
+                "block, shader and stall reason, with an unattributed bucket. Sample times are interpolated, not "
+                "exact. It needs a trace taken with real_time_shader_profiler.",
+        .example = "nsift graphics analyze_gpu_trace_pc_sampling --path traces/before --marker-id marker-0",
+        PARAMS(REPORT_PARAMS, {"marker_id", PARAM_TEXT, "A marker, such as marker-92"},
+               {"start_ms", PARAM_REAL, "The window's start, from the first frame's", .min = -1e9, .max = 1e9},
+               {"end_ms", PARAM_REAL, "The window's end, not included", .min = -1e9, .max = 1e9},
+               {"start_ns", PARAM_TEXT, "The start as an absolute time, such as a call's startNs"},
+               {"end_ns", PARAM_TEXT, "The end as an absolute time"},
+               {"top_pcs", PARAM_INT, "How many addresses", "20", .max = 10000},
+               {"top_shaders", PARAM_INT, "How many shaders and code blocks", "20", .max = 10000}),
+        .table = "topPcs",
+    },
+    {
+        QUERY_TOOL(get_gpu_trace_screenshot),
+        .summary = "The image stored in a GPU Trace",
+        .help = "Returns the screenshot embedded in a .ngfx-gputrace. Pictures are not redacted: it shows whatever was "
+                "on screen, private or not.",
+        .example = "nsift graphics get_gpu_trace_screenshot --path traces/before -o frame.png",
+        PARAMS(REPORT_PARAMS, IMAGE_OUTPUT_PARAM),
+        .gives_image = true,
+    },
+    {0},
+};
