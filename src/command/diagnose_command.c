@@ -7,10 +7,15 @@ static value *run_diagnose(request *call)
 {
     inquiry asked = {
         .spoken = language_from_tag(value_get_text(call->args, "lang")),
-        .topics = {TOPIC_OVERVIEW},
+
         .topic_count = 1,
         .whole_run = value_get_bool(call->args, "whole_run", false),
     };
+    for (topic subject = 0; subject < TOPIC_COUNT; subject++) {
+        if (text_equal(value_get_text(call->args, "topic"), topic_name(subject))) {
+            asked.topics[0] = subject;
+        }
+    }
     return answer_inquiry(call->memory, request_scope(call, value_get_text(call->args, "profile")), &asked);
 }
 
@@ -31,6 +36,9 @@ const command diagnose_command[] = {
             (const param[]){
                 PROFILE_PARAM,
                 {"lang", PARAM_TEXT, "Language of the answer: en, zh-Hans or zh-Hant", "en", .aliases = "language"},
+                {"topic", PARAM_TEXT, "Put this topic first, even if it is fine", "overview",
+                 .choices =
+                     "overview|idle|kernels|memory|communication|launch|sync|host|imbalance|steps|layers|efficiency"},
                 {"whole_run", PARAM_BOOL, "Judge start-up too, not only the steady steps", "false"},
                 {0},
             },

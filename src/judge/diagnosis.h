@@ -156,6 +156,9 @@ void finding_fill_blanks(const diagnosis *exam, const finding *found);
 /* rules/idle.c: the cause of which the GPU has most beyond `usual_ms`, which is by blame. */
 blame idle_cause_in_excess(const idle_account *account, const double *usual_ms);
 
+/* rules/kernels.c: whether every GPU computes for less than half the window. */
+bool computes_little(const diagnosis *exam);
+
 /* rules/steps.c: quotes a field of the summary of iteration_timing, for the GPU that has most of it. */
 void quote_steps(diagnosis *exam, finding *found, const char *name);
 

@@ -139,6 +139,8 @@ static finding *reply_on_idle(const question *ask)
             reply->id = is_stragglers ? "idle_on_straggler" : "idle_scattered";
             reply->judged = is_stragglers ? VERDICT_PROBLEM : VERDICT_INFO;
             reply->advice_key = is_stragglers ? "straggler.advice" : reply->advice_key;
+            reply->parts = is_stragglers ? 1U << PART_IDLE : 0;
+            reply->advice = is_stragglers ? NULL : reply->advice;
             value_set_int(reply->blanks, "slow", exam->within->gpus[finding_worst_gpu(exam, reply)].device->number);
         }
     }
@@ -256,6 +258,15 @@ static finding *reply_on_cause(const question *ask)
             say(exam, text_format(exam->memory, "reply.%s%s", causes[at].name, is_unsure ? ".maybe" : ""), NULL);
         return reply;
     }
+    for (size_t i = 0; i < exam->findings.count; i++) {
+        const finding *found = exam->findings.items[i];
+        if (found->judged == VERDICT_INFO && bears_on(ask, found) &&
+            2 * finding_worst_pct(exam, found) >= PROBLEM_PCT) {
+            reply = take_finding(ask, VERDICT_INFO);
+            reply->opening = say(exam, "reply.noticeable", NULL);
+            return reply;
+        }
+    }
     const source *idle = consult(exam, "idle_causes");
     text_list fields = text_split(exam->memory, causes[at].fields, ',');
     reply = all_clear(ask, text_format(exam->memory, "%s_minor", causes[at].name));
@@ -265,15 +276,18 @@ static finding *reply_on_cause(const question *ask)
             reply->cost_ms[gpu] += source_number(exam, idle, gpu, fields.items[i]);
         }
     }
-    for (size_t i = 0; i < fields.count; i++) {
-        quote_gpus(exam, reply, idle, fields.items[i]);
-    }
+
     /* The time is counted under a straggler or slow steps, or is spread over several causes. */
     if (finding_worst_pct(exam, reply) >= PROBLEM_PCT) {
         reply->id = "cause_counted_elsewhere";
+        reply->parts = 1U << PART_IDLE;
+        reply->advice = NULL;
         reply->judged = VERDICT_PROBLEM;
         reply->advice_key = NULL;
         value_set_text(reply->blanks, "cause", say(exam, text_format(exam->memory, "cause.%s", causes[at].name), NULL));
+    }
+    for (size_t i = 0; i < fields.count; i++) {
+        quote_gpus(exam, reply, idle, fields.items[i]);
     }
     return reply;
 }
@@ -338,6 +352,10 @@ static finding *reply_on_efficiency(const question *ask)
     if (text_equal(cores_key, "reply.tensor_cores.unknown") ? ask->about == FOCUS_TENSOR_CORES
                                                             : ask->about == FOCUS_OCCUPANCY && !tells_grids) {
         reply->judged = VERDICT_UNKNOWN;
+    }
+    if (ask->about == FOCUS_NONE && computes_little(exam)) {
+        reply->judged = VERDICT_INFO;
+        reply->advice_key = "top_kernels.advice.minor";
     }
     quote_gpus(exam, reply, consult(exam, "time_budget"), "compute_ms");
     return reply;

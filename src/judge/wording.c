@@ -4,6 +4,7 @@
 
 enum {
     NAME_WIDTH = 56,
+    KERNEL_WIDTH = 84,
     LISTED_GPUS = 8,
 };
 
@@ -43,7 +44,7 @@ const char *say_list(const diagnosis *exam, text_list parts)
 
 const char *say_kernel(const diagnosis *exam, const char *name)
 {
-    return display_kernel_name(exam->memory, name ? name : "?", NAME_WIDTH);
+    return display_kernel_name(exam->memory, name ? name : "?", KERNEL_WIDTH);
 }
 
 const char *gpus_text(arena *memory, language spoken, const value *devices)

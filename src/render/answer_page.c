@@ -151,7 +151,11 @@ static void show_scope(const sheet *on, const value *answer)
 
 static void show_action(const sheet *on, const value *found)
 {
-    page_item(on->view, label(on, "label.do", NULL), TONE_PLAIN, "%s", value_get_text(found, "advice"));
+    if (on->view->markdown) {
+        page_line(on->view, TONE_PLAIN, "%s %s", label(on, "label.do", NULL), value_get_text(found, "advice"));
+    } else {
+        page_item(on->view, label(on, "label.do", NULL), TONE_PLAIN, "%s", value_get_text(found, "advice"));
+    }
     const char *command = value_get_text(found, "verify");
     if (command) {
         page_command(on->view, label(on, "label.verify", NULL), command);

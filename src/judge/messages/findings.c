@@ -338,6 +338,11 @@ const message finding_messages[] = {
       "--step {step}.",
       "请查看只有该 step 才做的事（保存检查点、评估、垃圾回收、更大的 batch）：用 --step {step} 诊断。",
       "請查看只有該 step 才做的事（存檢查點、評估、垃圾回收、更大的 batch）：用 --step {step} 診斷。"}},
+    {"slow_steps.advice.communication",
+     {"A collective also waits for the other ranks, so one of them was probably late. Compare the ranks there with "
+      "`nsift ranks`, then suspect the network.",
+      "集合通信也要等其他 rank，多半是某个 rank 迟到了。请先用 `nsift ranks` 比较各 rank，再怀疑网络。",
+      "集合通訊也要等其他 rank，多半是某個 rank 遲到了。請先用 `nsift ranks` 比較各 rank，再懷疑網路。"}},
     {"step_drift",
      {"Steps get slower as the run goes on: from {early_ms} to {late_ms}, up {drift_pct}.",
       "step 越跑越慢：从 {early_ms} 到 {late_ms}，增加 {drift_pct}。",

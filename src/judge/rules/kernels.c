@@ -136,6 +136,15 @@ static double *compute_times(const diagnosis *exam)
     return compute_ms;
 }
 
+bool computes_little(const diagnosis *exam)
+{
+    bool is_little = true;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        is_little &= 2 * exam->budgets[gpu].compute_ns < exam->budgets[gpu].window_ns;
+    }
+    return is_little;
+}
+
 static bool is_communication(const value *row)
 {
     return text_equal(value_get_text(row, "class"), kernel_class_name(CLASS_COMMUNICATION));
@@ -189,11 +198,7 @@ static finding *list_kernels(diagnosis *exam, const char *name, size_t count, bo
             list_kernel(exam, found, from, row);
         }
     }
-    bool computes_little = true;
-    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
-        computes_little &= 2 * exam->budgets[gpu].compute_ns < exam->budgets[gpu].window_ns;
-    }
-    if (computes_little && !found->advice_key) {
+    if (computes_little(exam) && !found->advice_key) {
         found->advice_key = "top_kernels.advice.minor";
     }
     return value_count(found->items) > 0 ? found : NULL;

@@ -104,5 +104,13 @@ finding *describe_ranges(diagnosis *exam, const char *name, size_t count)
         quote(found, from, rows.items[i], "total_gpu_ms", "nvtx_path");
     }
     quote(found, from, rows.items[0], "gpu_pct", "nvtx_path");
+    double outside_pct = 100;
+    for (size_t i = 0; i < rows.count; i++) {
+        outside_pct -= value_get_real(rows.items[i], "gpu_pct");
+    }
+    if (!name && outside_pct > value_get_real(rows.items[0], "gpu_pct")) {
+        value_set_real(found->blanks, "outside_pct", outside_pct);
+        found->detail = say(exam, "top_ranges.outside", found->blanks);
+    }
     return found;
 }

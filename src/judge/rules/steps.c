@@ -99,11 +99,15 @@ static blame explain_excess(diagnosis *exam, finding *found, budget_part part, s
     const char *name = part == PART_IDLE ? blame_name(cause) : part_names[part];
     value_set_text(found->blanks, "cause", say(exam, text_format(exam->memory, "cause.%s", name), NULL));
     found->detail = say(exam, "extra", found->blanks);
+    if (part == PART_COMMUNICATION) {
+        found->advice_key = "slow_steps.advice.communication";
+    }
     return cause;
 }
 
-/* Charges the finding with what the slow steps add on each GPU, and says where that time goes. */
-static void claim_excess(diagnosis *exam, finding *found, contrast (*divide)(arena *memory, const step_series *series))
+/* Charges the finding with what the slow steps add on each GPU, up to the limit, and says where that time goes. */
+static void claim_excess(diagnosis *exam, finding *found, double limit_ms,
+                         contrast (*divide)(arena *memory, const step_series *series))
 {
     const run_steps *steps = scope_steps(exam->within);
     step_budget *excess = NEW_ARRAY(exam->memory, step_budget, exam->within->gpu_count);
@@ -134,8 +138,10 @@ static void claim_excess(diagnosis *exam, finding *found, contrast (*divide)(are
     found->parts = 1U << main_part | PART_OF_STEPS;
     for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
         for (budget_part part = 0; exam->counted[gpu] && part < PART_COUNT; part++) {
-            found->gain_ms[gpu] += take_time(exam, found, gpu, part, cause, excess[gpu].part_ms[part]);
+            double scale = found->cost_ms[gpu] > limit_ms ? limit_ms / found->cost_ms[gpu] : 1;
+            found->gain_ms[gpu] += take_time(exam, found, gpu, part, cause, scale * excess[gpu].part_ms[part]);
         }
+        found->cost_ms[gpu] = fmin(found->cost_ms[gpu], limit_ms);
     }
 }
 
@@ -165,7 +171,7 @@ static void examine_outliers(diagnosis *exam, const step_series *job)
     quote_steps(exam, found, "max_ms");
     quote_steps(exam, found, "job_median_ms");
     quote_steps(exam, found, "outlier_excess_ms");
-    claim_excess(exam, found, contrast_outliers);
+    claim_excess(exam, found, excess_ns / 1e6, contrast_outliers);
 }
 
 static void examine_drift(diagnosis *exam, const step_series *job)
@@ -192,7 +198,7 @@ static void examine_drift(diagnosis *exam, const step_series *job)
     quote(found, from, worst, "drift_pct", NULL);
     quote(found, from, worst, "early_median_ms", NULL);
     quote(found, from, worst, "late_median_ms", NULL);
-    claim_excess(exam, found, contrast_late_steps);
+    claim_excess(exam, found, INFINITY, contrast_late_steps);
     found->window = job->steady_window;
     if (value_get_real(worst, "drift_pct") >= DRIFT_PCT) {
         found->judged = VERDICT_PROBLEM;

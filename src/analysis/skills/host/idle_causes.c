@@ -1,7 +1,7 @@
 /* idle_causes: each GPU's idle time, by the cause whose fix would win it back. */
 
 #include "analysis/idle_blame.h"
-#include "analysis/skill.h"
+#include "analysis/lost_launches.h"
 
 typedef struct {
     const scoped_gpu *gpu;
@@ -75,6 +75,7 @@ static void run_idle_causes(skill_run *run)
     for (size_t i = 0; i < wanted; i++) {
         add_row(run, ranked.items[i]);
     }
+    skill_warn_if_incomplete(run);
     if (profile_calls(run->capture)->count == 0) {
         skill_warn(run, "The capture has no CUDA API calls, so the causes are unknown. Capture with --trace=cuda.");
     }
