@@ -54,7 +54,7 @@ def assert_same_tables(ours_path, theirs_path, ignored_columns=()):
                 assert {row for row in got if b"[redacted]" not in row[-1]} <= set(wanted), name
             elif got != wanted:
                 assert len(got) == len(wanted), name
-                for position, (a, b) in enumerate(zip(got, wanted)):
+                for position, (a, b) in enumerate(zip(got, wanted, strict=True)):
                     same = a == b or (name == "StringIds" and all(map(is_redacted, a, b)))
                     assert same, f"{name}, row {position}: {a if name != 'StringIds' else a[0]}"
             compared[name] = len(got)

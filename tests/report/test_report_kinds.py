@@ -17,7 +17,7 @@ def up_to(last):
 
 
 FRAME = [(1, 1), (2, 2), (4, 1), (5, 0), (6, 1), (7, 0), (8, 8), (9, 1), (10, 10), (11, 11)]
-CALL = [*up_to(14), *((field, field) for field in (20, 21, 22, 26))]
+CALL = [(field, field) for field in (*range(1, 6), *range(7, 15), 20, 21, 22, 26)]
 OPENMP_DETAILS = {15: 9, 16: 10, 17: 11, 20: 14, 21: 15, 22: 16, 25: 18, 26: 19, 27: 2, 28: 3, 29: 4, 30: 5, 31: 6}
 OPENMP_DETAILS |= {32: 7, 33: 8, 34: 12, 35: 13, 36: 17}
 OPENMP_VARIANTS = {20: [0, 1, 3], 21: [0, 1, 3], 22: [0, 1, 3], 30: [*range(7), 8, 9, 10, 11], 35: [0, 5, 6, 7]}
@@ -75,7 +75,7 @@ def test_openmp_and_openacc_names(report, compare):
         for variant in OPENMP_VARIANTS.get(kind, range(18)):
             report.add(48, 108, [*CALL, (6, 78), (34, {1: kind, detail: dict.fromkeys(range(1, 5), variant)})])
     for kind in range(18):
-        report.add(48, 108, [*CALL, (6, 48), (25, [*up_to(21), (1, kind)])])
+        report.add(48, 108, [*CALL, (6, 48), (25, [(1, kind), *up_to(21)[1:]])])
     rows = compare(report)
     assert rows["OPENMP_EVENT_KIND_WORKSHARE"] == 18 and rows["CUPTI_ACTIVITY_KIND_OPENACC_OTHER"] == 18
 

@@ -166,11 +166,30 @@ static void decode_wddm(batch_decoder *decoder, const message_fields *call)
     }
 }
 
-void decode_call(batch_decoder *decoder, cursor body)
+/* Whether a call is no more than one row of its table: it gives no rows to others and takes no running number.
+ * `rest` is what follows its class. */
+static bool is_one_row(nvidia_table_id table, uint64_t event_class, cursor rest)
 {
-    message_fields call;
-    fields_read(&call, body);
-    uint64_t event_class = fields_integer(&call, CALL_CLASS);
+    if (table == NVIDIA_OSRT_API || table == NVIDIA_SYSCALL) {
+        wire_field field;
+        while (message_field(&rest, &field)) {
+            if (field.number == CALL_FRAMES || field.number == CALL_ARGUMENTS) {
+                return false;
+            }
+        }
+        return true;
+    }
+    return event_class != CLASS_CUDA_WITH_BACKTRACE && table != NVIDIA_VULKAN_API && table != NVIDIA_DX12_API &&
+           table != NVIDIA_CUPTI_ACTIVITY_KIND_OPENACC_OTHER && table != NVIDIA_OPENMP_EVENT_KIND_THREAD &&
+           table != NVIDIA_WDDM_HW_QUEUE_EVENTS;
+}
+
+void decode_call(batch_decoder *decoder, const uint8_t *start, const uint8_t *end)
+{
+    cursor body = {start, end, decoder->origin};
+    cursor rest = body;
+    wire_field found;
+    uint64_t event_class = message_seek(&rest, CALL_CLASS, CALL_CLASS, &found) ? found.integer : 0;
     if (event_class >= CLASS_LIMIT || event_class == CLASS_MEMORY_TRANSFER) {
         decoder_skip(decoder, SKIPPED_CALL, event_class);
         return;
@@ -179,6 +198,12 @@ void decode_call(batch_decoder *decoder, cursor body)
         return;
     }
     nvidia_table_id table = (nvidia_table_id)(TABLE_OF_CLASS[event_class] - 1);
+    if (!sink_wants(&decoder->sink, table) && is_one_row(table, event_class, rest)) {
+        decoder->sink.rows[table]++;
+        return;
+    }
+    message_fields call;
+    fields_read(&call, body);
     if (table == NVIDIA_CUPTI_ACTIVITY_KIND_OPENACC_OTHER) {
         decode_openacc(decoder, &call);
         return;

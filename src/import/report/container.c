@@ -8,7 +8,7 @@
 #include "base/number.h"
 #include "base/task.h"
 #include "base/text.h"
-#include "import/report/rows.h"
+#include "import/report/message.h"
 
 static const char END_MARK[] = "U3w[END]";
 static const char STREAM_MARK[] = "QDTEXT00";
@@ -44,7 +44,7 @@ static cursor read_extent(arena *memory, const report_file *file, extent where, 
         fail_at(file, where.next, part, "is larger than any that Nsight Systems writes");
     }
     size_t size = (size_t)(where.end - where.next);
-    void *data = arena_alloc(memory, size + 1, 1);
+    void *data = arena_alloc(memory, size + READ_AHEAD_BYTES, 1);
     os_file_read_at(file->content, where.next, data, size);
     return cursor_over(data, size, origin_of(memory, file, part, where.next));
 }
@@ -150,7 +150,7 @@ static cursor take_packed(arena *memory, const report_file *file, extent *stream
 {
     report_block block = take_block(file, stream, part);
     uint8_t *packed = arena_alloc(memory, block.packed_size, 1);
-    uint8_t *expanded = arena_alloc(memory, (size_t)block.expanded_size + 1, 1);
+    uint8_t *expanded = arena_alloc(memory, (size_t)block.expanded_size + READ_AHEAD_BYTES, 1);
     cursor message = expand(file, block, packed, expanded, origin_of(memory, file, part, block.offset));
     arena_release(memory, packed, block.packed_size, 1);
     return message;
@@ -231,7 +231,7 @@ report_container *report_container_open(arena *memory, const report_file *file)
 cursor report_read_batch(const report_container *container, size_t index, block_buffer *buffer)
 {
     report_block block = container->batches.items[index];
-    size_t needed = (size_t)block.packed_size + block.expanded_size;
+    size_t needed = (size_t)block.packed_size + block.expanded_size + READ_AHEAD_BYTES;
     if (needed > buffer->capacity) {
         if (buffer->data) {
             arena_release(buffer->memory, buffer->data, buffer->capacity, 1);

@@ -11,8 +11,9 @@ typedef struct {
     batch_survey *notes; /* Set during the survey only. */
     row_sink sink;
     uint64_t counters[COUNTER_COUNT];
-    uint64_t position; /* Of the current event; it rises through the file. */
-    writer *blob;      /* Made on first use. */
+    const char *origin; /* Names the batch in errors. */
+    uint64_t position;  /* Of the current event; it rises through the file. */
+    writer *blob;       /* Made on first use. */
 } batch_decoder;
 
 /* Whether a table's rows have to be looked for: the survey counts them all. */
@@ -33,7 +34,7 @@ void decode_batch(batch_decoder *decoder, size_t index, block_buffer *buffer);
 void decode_frames(batch_decoder *decoder, nvidia_table_id table, cursor body, uint32_t field, uint64_t id);
 
 /* calls.c */
-void decode_call(batch_decoder *decoder, cursor body);
+void decode_call(batch_decoder *decoder, const uint8_t *start, const uint8_t *end);
 
 /* directives.c */
 void decode_openacc(batch_decoder *decoder, message_fields *call);
@@ -41,7 +42,7 @@ void decode_openmp(batch_decoder *decoder, message_fields *call);
 size_t added_name_place(arena *memory, text_list *names, const char *name); /* Adds the name if it is new. */
 
 /* nvtx.c */
-void decode_nvtx(batch_decoder *decoder, uint64_t event_type, cursor body);
+void decode_nvtx(batch_decoder *decoder, const uint8_t *start, const uint8_t *end);
 void decode_payload_schemas(row_sink *sink, const report_survey *survey);
 
 /* mpi.c */

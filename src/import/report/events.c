@@ -3,6 +3,7 @@
 #include "import/report/decoder.h"
 
 enum {
+    FIRST_BODY = 100,
     BODY_NVTX = 102,
     BODY_SAMPLE = 104,
     BODY_SCHEDULING = 106,
@@ -59,15 +60,16 @@ static void decode_gpu_activity(batch_decoder *decoder, cursor body)
     if (!needed) {
         return;
     }
-    message_fields fields;
-    fields_read(&fields, body);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (fields_have(&fields, kinds[i].field)) {
-            sink_put(&decoder->sink, kinds[i].table, &fields);
-            return;
+    wire_field detail;
+    for (cursor rest = body; message_seek(&rest, kinds[0].field, UINT32_MAX, &detail);) {
+        for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+            if (detail.number == kinds[i].field) {
+                sink_put_message(&decoder->sink, kinds[i].table, body);
+                return;
+            }
         }
     }
-    decoder_skip(decoder, SKIPPED_GPU, fields_integer(&fields, 7));
+    decoder_skip(decoder, SKIPPED_GPU, message_integer(body, 7));
 }
 
 static void decode_sample(batch_decoder *decoder, cursor body)
@@ -140,17 +142,13 @@ static nvidia_table_id plain_table(uint32_t body)
 
 static void decode_event(batch_decoder *decoder, cursor event)
 {
-    uint64_t type = 0;
-    wire_field body = {0};
-    while (body.type != WIRE_BYTES && wire_next(&event, &body)) {
-        type = body.number == 1 ? body.integer : type;
-    }
-    if (body.type != WIRE_BYTES) {
+    wire_field body;
+    if (!message_seek(&event, FIRST_BODY, UINT32_MAX, &body) || body.type != WIRE_BYTES) {
         decoder_skip(decoder, SKIPPED_BODY, 0);
     } else if (body.number == BODY_NVTX) {
-        decode_nvtx(decoder, type, body.bytes);
+        decode_nvtx(decoder, body.bytes.next, body.bytes.end);
     } else if (body.number == BODY_CALL) {
-        decode_call(decoder, body.bytes);
+        decode_call(decoder, body.bytes.next, body.bytes.end);
     } else if (body.number == BODY_GPU) {
         decode_gpu_activity(decoder, body.bytes);
     } else if (body.number == BODY_SAMPLE) {
@@ -167,10 +165,11 @@ static void decode_event(batch_decoder *decoder, cursor event)
 void decode_batch(batch_decoder *decoder, size_t index, block_buffer *buffer)
 {
     cursor batch = report_read_batch(decoder->survey->container, index, buffer);
+    decoder->origin = batch.origin;
     uint64_t events = 0;
     uint64_t generic_events = 0;
     wire_field entry;
-    while (wire_next(&batch, &entry)) {
+    while (message_field(&batch, &entry)) {
         if (entry.number == 1) {
             decoder->position = (uint64_t)index << 32 | events++;
             decode_event(decoder, entry.bytes);

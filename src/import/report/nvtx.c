@@ -2,6 +2,7 @@
 #include "import/report/decoder.h"
 
 enum {
+    NVTX_TYPE = 1,
     NVTX_TEXT = 7,
     NVTX_PAYLOAD = 8,
     NVTX_THREAD = 9,
@@ -58,17 +59,21 @@ static bool is_mpi_call(const batch_decoder *decoder, const message_fields *even
     return domain != NO_ID && survey->mpi_domain_positions.items[domain] < decoder->position;
 }
 
-void decode_nvtx(batch_decoder *decoder, uint64_t event_type, cursor body)
+void decode_nvtx(batch_decoder *decoder, const uint8_t *start, const uint8_t *end)
 {
+    cursor body = {start, end, decoder->origin};
     bool has_mpi = decoder->survey->mpi_domains.keys.count > 0;
     bool wanted = sink_wants(&decoder->sink, NVIDIA_NVTX_EVENTS);
-    if (!has_mpi && !wanted && event_type != TYPE_DOMAIN_CREATE) {
+    cursor rest = body;
+    wire_field type;
+    bool creates_domain = message_seek(&rest, NVTX_TYPE, NVTX_TYPE, &type) && type.integer == TYPE_DOMAIN_CREATE;
+    if (!has_mpi && !wanted && !creates_domain) {
         decoder->sink.rows[NVIDIA_NVTX_EVENTS]++;
         return;
     }
     message_fields event;
     fields_read(&event, body);
-    if (event_type == TYPE_DOMAIN_CREATE) {
+    if (creates_domain) {
         if (decoder->notes && bytes_equal_text(fields_bytes(&event, NVTX_TEXT), "MPI")) {
             mpi_domain created = {fields_integer(&event, NVTX_THREAD), fields_integer(&event, NVTX_DOMAIN),
                                   decoder->position};

@@ -84,6 +84,7 @@ static void read_part(void *context, size_t part, unsigned worker)
             scratch = scratch ? scratch : arena_new(job->scratch);
             row_target *target = NEW(scratch, row_target);
             *target = (row_target){&plan->chunks[plan->chunk_of_part[part]], plan->columns,
+                                   nested_fields_of(plan->columns, plan->request->column_count),
                                    decoder.sink.targets[plan->table]};
             decoder.sink.targets[plan->table] = target;
         }
@@ -115,7 +116,7 @@ static void read_enum(table_request *request, const nvidia_enum *names, arena *s
     table_begin(request, names->row_count, memory);
     const nvidia_column **columns = match_columns(scratch, request, nvidia_enum_columns());
     column_chunk chunk = chunk_begin(request, 0, names->row_count, scratch, strings);
-    row_target target = {&chunk, columns, NULL};
+    row_target target = {&chunk, columns, 0, NULL};
     message_fields row;
     fields_clear(&row, names->name);
     for (size_t i = 0; i < names->row_count; i++) {

@@ -1,14 +1,17 @@
 /* Reads messages into fields, and fields into columns. */
 #include "import/report/rows.h"
 
-void fields_read(message_fields *fields, cursor message)
+#define ALL_FIELDS UINT64_MAX
+
+static ALWAYS_INLINE void read_until(message_fields *fields, cursor message, uint64_t missing)
 {
     fields_clear(fields, message.origin);
     wire_field field;
-    while (wire_next(&message, &field)) {
+    while (missing != 0 && message_field(&message, &field)) {
         if (field.number == 0 || field.number >= DERIVED_ID) {
             continue;
         }
+        missing &= field.number < 64 ? ~((uint64_t)1 << field.number) : ALL_FIELDS;
         if (field.type == WIRE_VARINT) {
             fields_set_integer(fields, field.number, field.integer);
         } else if (field.type == WIRE_BYTES) {
@@ -20,39 +23,28 @@ void fields_read(message_fields *fields, cursor message)
     }
 }
 
-uint64_t message_integer(cursor message, uint32_t number)
+void fields_read_between(message_fields *fields, const uint8_t *start, const uint8_t *end, const char *origin)
 {
-    wire_field field;
-    return wire_find(message, number, &field) ? field.integer : 0;
+    read_until(fields, (cursor){start, end, origin}, ALL_FIELDS);
 }
 
-cursor message_bytes(cursor message, uint32_t number)
+uint64_t nested_fields_of(const nvidia_column *const *columns, size_t count)
 {
-    wire_field field;
-    return wire_find(message, number, &field) ? field.bytes : cursor_over(NULL, 0, message.origin);
-}
-
-bool message_next(cursor *message, uint32_t number, cursor *nested)
-{
-    wire_field field;
-    while (wire_next(message, &field)) {
-        if (field.number == number && field.type == WIRE_BYTES) {
-            *nested = field.bytes;
-            return true;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (columns[i] && columns[i]->path[1] != 0) {
+            bool is_simple = columns[i]->path[1] < 64 && columns[i]->path[2] == 0;
+            bits |= is_simple ? (uint64_t)1 << columns[i]->path[1] : ALL_FIELDS;
         }
     }
-    return false;
-}
-
-bool bytes_equal_text(cursor bytes, const char *text)
-{
-    return cursor_left(&bytes) == strlen(text) && memcmp(bytes.next, text, strlen(text)) == 0;
+    return bits;
 }
 
 /* The nested messages that the last column led through. Neighbouring columns mostly share them. */
 typedef struct {
     message_fields level[NVIDIA_PATH_LENGTH - 1];
     uint8_t number[NVIDIA_PATH_LENGTH];
+    uint64_t wanted;
 } nested_messages;
 
 /* The message that holds the path's last field, whose number goes to `last`; NULL if it is absent. */
@@ -65,7 +57,7 @@ static const message_fields *follow(const uint8_t *path, const message_fields *f
             return NULL;
         }
         if (nested->number[depth] != path[depth]) {
-            fields_read(&nested->level[depth], fields_bytes(fields, path[depth]));
+            read_until(&nested->level[depth], fields_bytes(fields, path[depth]), nested->wanted);
             nested->number[depth] = path[depth];
             nested->number[depth + 1] = 0;
         }
@@ -82,6 +74,7 @@ void row_target_put(const row_target *target, size_t row, const message_fields *
         fail(FAULT_INPUT, "%s changed while it was being read", fields->origin);
     }
     nested_messages nested;
+    nested.wanted = target->nested_fields;
     memset(nested.number, 0, sizeof nested.number);
     for (size_t i = 0; i < chunk->table->column_count; i++) {
         const nvidia_column *column = target->columns[i];
@@ -109,15 +102,4 @@ void row_target_put(const row_target *target, size_t row, const message_fields *
             chunk_put_int(chunk, i, row, 0);
         }
     }
-}
-
-void sink_put_message(row_sink *sink, nvidia_table_id table, cursor message)
-{
-    if (!sink_wants(sink, table)) {
-        sink->rows[table]++;
-        return;
-    }
-    message_fields fields;
-    fields_read(&fields, message);
-    sink_put(sink, table, &fields);
 }

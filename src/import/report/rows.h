@@ -5,9 +5,9 @@
 #ifndef NSIFT_IMPORT_REPORT_ROWS_H
 #define NSIFT_IMPORT_REPORT_ROWS_H
 
-#include "base/wire.h"
 #include "import/column_chunk.h"
 #include "import/nvidia/tables.h"
+#include "import/report/message.h"
 
 typedef enum {
     FIELD_ABSENT,
@@ -27,11 +27,19 @@ typedef struct {
     const char *origin;
 } message_fields;
 
-void fields_read(message_fields *fields, cursor message);
+void fields_read_between(message_fields *fields, const uint8_t *start, const uint8_t *end, const char *origin);
+
+/* Hands the cursor over in registers: copying one that was just written stalls the processor. */
+static inline void fields_read(message_fields *fields, cursor message)
+{
+    fields_read_between(fields, message.next, message.end, message.origin);
+}
 
 static inline void fields_clear(message_fields *fields, const char *origin)
 {
-    memset(fields->kind, FIELD_ABSENT, sizeof fields->kind);
+    /* In two parts, as compilers then use plain stores and not a string instruction that is slow to start. */
+    memset(fields->kind, FIELD_ABSENT, 64);
+    memset(fields->kind + 64, FIELD_ABSENT, sizeof fields->kind - 64);
     fields->origin = origin;
 }
 
@@ -72,19 +80,17 @@ static inline void fields_set_text(message_fields *fields, unsigned number, cons
     fields_set_bytes(fields, number, cursor_over(text, strlen(text), fields->origin));
 }
 
-/* For single values in messages that are read once. */
-uint64_t message_integer(cursor message, uint32_t number);
-cursor message_bytes(cursor message, uint32_t number);
-bool message_next(cursor *message, uint32_t number, cursor *nested); /* Walks a repeated message. */
-bool bytes_equal_text(cursor bytes, const char *text);
-
 /* Where the rows of one table go. */
 typedef struct row_target row_target;
 struct row_target {
     column_chunk *chunk;
     const nvidia_column *const *columns; /* For each requested column its description, or NULL. */
+    uint64_t nested_fields;              /* From nested_fields_of. */
     row_target *next;                    /* Another request for the same table. */
 };
+
+/* The fields of nested messages that those columns use, as bits, so that reading one can stop once it has them all. */
+uint64_t nested_fields_of(const nvidia_column *const *columns, size_t count);
 
 void row_target_put(const row_target *target, size_t row, const message_fields *fields);
 
@@ -107,6 +113,15 @@ static inline void sink_put(row_sink *sink, nvidia_table_id table, const message
 }
 
 /* A row that needs nothing derived. The message is only read if the row is wanted. */
-void sink_put_message(row_sink *sink, nvidia_table_id table, cursor message);
+static inline void sink_put_message(row_sink *sink, nvidia_table_id table, cursor message)
+{
+    if (!sink_wants(sink, table)) {
+        sink->rows[table]++;
+        return;
+    }
+    message_fields fields;
+    fields_read(&fields, message);
+    sink_put(sink, table, &fields);
+}
 
 #endif

@@ -33,6 +33,9 @@ static void survey_batch(void *context, size_t index, unsigned worker)
 {
     survey_job *job = context;
     batch_survey *notes = &job->survey->batches[index];
+    if (job->survey->mpi_domains.keys.count > 0 && notes->rows[NVIDIA_NVTX_EVENTS] == 0) {
+        return; /* The second pass, and nothing here can turn out to be an MPI call. */
+    }
     *notes = (batch_survey){.skipped.kinds.memory = job->memory, .mpi_threads.memory = job->memory};
     batch_decoder decoder = {.survey = job->survey, .memory = job->memory, .notes = notes};
     decode_batch(&decoder, index, &job->buffers[worker]);
