@@ -20,7 +20,7 @@ test:
 	@scripts/packages build test
 	@$(MAKE) --no-print-directory all
 	@cmake --build $(BUILD) --parallel $(JOBS) --target test-programs
-	NSIFT_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) $(PYTEST_OPTIONS)
+	NSIFT_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) --basetemp=$(BUILD)/test-files $(PYTEST_OPTIONS)
 
 lint:
 	@scripts/packages build test lint

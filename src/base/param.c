@@ -67,11 +67,20 @@ const char *param_value_text(arena *memory, const value *bound)
     if (!value_is(bound, VALUE_ARRAY) || value_is(value_at(bound, 0), VALUE_OBJECT)) {
         return json_to_text(memory, bound);
     }
-    text_list items = {0};
-    for (size_t i = 0; i < value_count(bound); i++) {
-        VECTOR_PUSH(memory, items, param_value_text(memory, value_at(bound, i)));
-    }
+    text_list items = param_texts(memory, bound);
     return text_join(memory, items.items, items.count, ",");
+}
+
+text_list param_texts(arena *memory, const value *bound)
+{
+    text_list texts = {0};
+    for (size_t i = 0; i < value_count(bound); i++) {
+        VECTOR_PUSH(memory, texts, param_value_text(memory, value_at(bound, i)));
+    }
+    if (value_is(bound, VALUE_TEXT)) {
+        VECTOR_PUSH(memory, texts, bound->text);
+    }
+    return texts;
 }
 
 _Noreturn static void reject(arena *memory, const param *declared, const value *given, const char *expected)

@@ -50,6 +50,9 @@ value *params_schema(arena *memory, const param *list);
 /* Its help, with its choices and its default. */
 const char *param_describe(arena *memory, const param *declared);
 
+/* The items of a list of texts; one text counts as a list of one, and NULL as none. */
+text_list param_texts(arena *memory, const value *bound);
+
 /* A bound value as it would be typed. */
 const char *param_value_text(arena *memory, const value *bound);
 

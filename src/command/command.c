@@ -71,14 +71,7 @@ const command *command_prepare(request *call, const command *chosen, const value
 
 profile *request_profile(request *call, const char *path)
 {
-    const value *given = value_get(call->args, "kernel_class");
-    text_list rules = {0};
-    for (size_t i = 0; i < value_count(given); i++) {
-        VECTOR_PUSH(call->memory, rules, param_value_text(call->memory, value_at(given, i)));
-    }
-    if (value_is(given, VALUE_TEXT)) {
-        VECTOR_PUSH(call->memory, rules, given->text);
-    }
+    text_list rules = param_texts(call->memory, value_get(call->args, "kernel_class"));
     return session_profile(call->shared, call->memory, path, rules);
 }
 

@@ -1,0 +1,165 @@
+/* The libFuzzer target. NSIFT_FUZZ_TARGET picks a parser; its input goes through whole commands, as a user's would, so
+ * whatever a parser lets through reaches the analyses too. Any clean error is a pass. */
+#include <stdlib.h>
+
+#include "analysis/skill.h"
+#include "base/hash.h"
+#include "base/json.h"
+#include "base/task.h"
+#include "cli/arguments.h"
+#include "import/graphics/location.h"
+#include "import/graphics/trace/descriptors.h"
+#include "os/path.h"
+#include "os/system.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+typedef struct {
+    arena *memory;
+    session *shared;
+    const char *bytes;
+    size_t size;
+    const char *folder;
+    const char *profile_path; /* A sound profile, for questions, claims and MCP. */
+    text_list words;
+} trial;
+
+static void run_words(void *context)
+{
+    const trial *run = context;
+    arena *memory = run->memory;
+    command_choice choice = arguments_choose_command(memory, run->words);
+    request call = {memory, run->shared, value_object(memory)};
+    const command *served = choice.chosen;
+    if (served->run_words) {
+        served = command_for_tool("run_stats");
+    }
+    arguments_parse(memory, served, choice.rest, call.args, value_object(memory));
+    served = command_prepare(&call, served, call.args);
+    const value *result = served->run(&call);
+    page view = {.memory = memory, .out = writer_to_memory(memory), .width = 100};
+    (served->render ? served->render : page_value)(&view, result);
+    json_write(view.out, result);
+}
+
+/* `line` is words separated by spaces; `last`, if given, is one more that may hold anything. */
+static bool try_command(trial *run, const char *line, const char *last)
+{
+    run->words = text_split(run->memory, line, ' ');
+    if (last) {
+        VECTOR_PUSH(run->memory, run->words, last);
+    }
+    error caught;
+    return guard(run_words, run, &caught);
+}
+
+static const char *write_input(const trial *run, const char *name, const char *bytes, size_t size)
+{
+    const char *path = os_path_join(run->memory, run->folder, name);
+    os_file *file = os_file_create(run->memory, path);
+    os_file_write(file, bytes, size);
+    os_file_commit(file);
+    return path;
+}
+
+static void fuzz_profile(trial *run)
+{
+    const char *path = write_input(run, "profile", run->bytes, run->size);
+    if (!try_command(run, "diagnose", path)) {
+        return;
+    }
+    try_command(run, "info", path);
+    try_command(run, "stats", path);
+    for (size_t i = hash_bytes(run->bytes, run->size) % 8; i < skill_count(); i += 8) {
+        try_command(run, text_format(run->memory, "skill run %s", skill_at(i)->name), path);
+    }
+}
+
+static void query_graphics(trial *run, const char *path)
+{
+    if (!try_command(run, "graphics get_gpu_trace_report_overview --path", path)) {
+        return;
+    }
+    try_command(run, "diagnose", path);
+    for (size_t i = 0; i < command_count(); i++) {
+        const command *entry = command_at(i);
+        if (entry->name && entry->is_graphics && !entry->has_effects && param_find(entry->params, "path")) {
+            try_command(run, text_format(run->memory, "%s --path", entry->name), path);
+        }
+    }
+}
+
+static void fuzz_gputrace(trial *run)
+{
+    query_graphics(run, write_input(run, "frame.ngfx-gputrace", run->bytes, run->size));
+}
+
+/* The input is the tables in turn, each ended by a form feed. */
+static void fuzz_tables(trial *run)
+{
+    const char *next = run->bytes;
+    const char *end = next + run->size;
+    for (int table = 0; table < EXPORT_TABLE_COUNT; table++) {
+        const char *mark = memchr(next, '\f', (size_t)(end - next));
+        write_input(run, export_table_name((export_table)table), next, (size_t)((mark ? mark : end) - next));
+        next = mark ? mark + 1 : end;
+    }
+    query_graphics(run, run->folder);
+}
+
+static void fuzz_descriptors(trial *run)
+{
+    descriptors_find_root(run->memory, write_input(run, "plugin", run->bytes, run->size), ".NV.WarpViz.PbTraceData");
+}
+
+static void fuzz_question(trial *run)
+{
+    try_command(run, text_format(run->memory, "ask %s --", run->profile_path), run->bytes);
+}
+
+static void fuzz_claims(trial *run)
+{
+    const char *path = write_input(run, "claims.json", run->bytes, run->size);
+    try_command(run, text_format(run->memory, "verify %s", run->profile_path), path);
+}
+
+static const struct {
+    const char *name;
+    void (*feed)(trial *run);
+} targets[] = {
+    {"sqlite", fuzz_profile}, {"report", fuzz_profile},          {"gputrace", fuzz_gputrace},
+    {"tables", fuzz_tables},  {"descriptors", fuzz_descriptors}, {"question", fuzz_question},
+    {"claims", fuzz_claims},
+};
+
+static void feed_target(void *context)
+{
+    trial *run = context;
+    const char *name = os_environment(run->memory, "NSIFT_FUZZ_TARGET");
+    run->shared = session_new(run->memory);
+    run->memory = arena_new(run->memory);
+    run->bytes = text_copy_n(run->memory, run->bytes, run->size);
+    run->folder = os_folder_temporary(run->memory);
+    run->profile_path = os_environment(run->memory, "NSIFT_FUZZ_PROFILE");
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        if (text_equal(name, targets[i].name)) {
+            targets[i].feed(run);
+            return;
+        }
+    }
+    abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    arena *session_memory = arena_new(NULL);
+    trial run = {.memory = session_memory, .bytes = (const char *)data, .size = size};
+    task one_core = {.threads = 1};
+    error caught;
+    bool finished = task_run(&one_core, feed_target, &run, &caught);
+    (void)finished;
+    /* The request goes first, as it borrows from the session. */
+    arena_free(run.memory != session_memory ? run.memory : NULL);
+    arena_free(session_memory);
+    return 0;
+}
