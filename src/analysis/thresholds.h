@@ -7,6 +7,7 @@ enum {
     PROBLEM_PCT = 10,        /* A cause that costs this much is a problem */
     MINOR_PCT = 3,           /* A smaller cause is listed from here; below, it is negligible */
     SCATTERED_LOSS_PCT = 15, /* With this much idle time or exposed communication, its largest cause is a problem */
+    TOTAL_LOSS_PCT = 25,     /* So is the largest loss of any kind, with this much time not computing */
     HOTSPOT_PCT = 50,        /* One kernel that runs this much is a hotspot */
 
     /* Idle time. */
@@ -18,6 +19,7 @@ enum {
 
     /* Copies. */
     BOUND_PCT = 50,     /* Copies over the host link that take this much bound the run */
+    SLOW_LINK_GBPS = 5, /* Large pinned copies slower than this are not at a healthy link's limit */
     SMALL_COPY_KB = 64, /* A smaller copy is bound by latency */
 
     /* Kernels. */

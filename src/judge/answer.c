@@ -41,7 +41,7 @@ static value *gather_findings(diagnosis *exam, const inquiry *asked)
             }
         }
     }
-    if (is_overview && exam->within->gpu_count > 0) {
+    if (is_overview && exam->has_work) {
         show(exam, shown, asks_kernels ? NULL : describe_compute(exam));
         show(exam, shown, describe_start_up(exam));
         show(exam, shown, describe_aftermath(exam));
@@ -116,7 +116,7 @@ value *answer_inquiry(arena *memory, scope *within, const inquiry *asked)
     }
     value_set(answer, "not_checked", exam->not_checked);
     value_set(answer, "warnings", exam->warnings);
-    if (exam->within->gpu_count > 0) {
+    if (exam->has_work) {
         value_set(answer, "budgets", consult(exam, "time_budget")->summary);
     }
     value_set(answer, "capture_quality", value_get(value_at(consult(exam, "capture_quality")->summary, 0), "quality"));

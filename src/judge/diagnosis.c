@@ -104,6 +104,7 @@ static void judge_findings(diagnosis *exam)
         } else {
             /* An outlier is worth a note however little it costs, unless its cause has the time. */
             bool is_outlier = text_equal(found->id, "slow_steps") && 2 * share_pct >= finding_worst_pct(exam, found);
+            share_pct = found->culprit ? finding_worst_pct(exam, found) : share_pct;
             bool is_listed = is_outlier || share_pct * PROBLEM_PCT >= found->threshold_pct * MINOR_PCT;
             found->judged = is_listed ? VERDICT_INFO : VERDICT_FINE;
         }
@@ -111,8 +112,7 @@ static void judge_findings(diagnosis *exam)
     judge_scattered_loss(exam, 1U << PART_IDLE, SCATTERED_LOSS_PCT);
     judge_scattered_loss(exam, 1U << PART_COPY, PROBLEM_PCT);
     judge_scattered_loss(exam, 1U << PART_COMMUNICATION, SCATTERED_LOSS_PCT);
-    judge_scattered_loss(exam, 1U << PART_IDLE | 1U << PART_COPY | 1U << PART_COMMUNICATION,
-                         SCATTERED_LOSS_PCT + PROBLEM_PCT);
+    judge_scattered_loss(exam, 1U << PART_IDLE | 1U << PART_COPY | 1U << PART_COMMUNICATION, TOTAL_LOSS_PCT);
 }
 
 /* All that the rules will ask for, to load it in one pass, and nothing that they have no use for. */
@@ -136,6 +136,7 @@ diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narro
     exam->within = may_narrow ? steady_scope(given) : given;
     exam->budgets = scope_budgets(exam->within);
     exam->window_ms = ns_to_ms(interval_length(exam->within->window));
+    exam->has_work = exam->within->gpu_count > 0 && exam->window_ms > 0;
     exam->not_checked = value_array(memory);
     exam->warnings = value_array(memory);
     exam->counted = NEW_ARRAY(memory, bool, exam->within->gpu_count + 1);
@@ -143,7 +144,7 @@ diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narro
         exam->counted[gpu] = true;
     }
     examine_capture(exam);
-    if (exam->within->gpu_count > 0) {
+    if (exam->has_work) {
         examine_communication(exam);
         examine_idle(exam);
         examine_copies(exam);

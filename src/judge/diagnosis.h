@@ -72,6 +72,7 @@ typedef struct {
     scope *within; /* What is judged: `given`, or its steady state. */
     const gpu_budget *budgets;
     double window_ms;
+    bool has_work; /* There is a GPU, and a window of some length. */
     bool *counted; /* By GPU. A straggler is not: what it loses is counted as the wait of the others. */
     VECTOR(const source *) sources;
     VECTOR(finding *) findings;

@@ -227,6 +227,35 @@ static finding *reply_on_communication(const question *ask)
     return reply;
 }
 
+/* `field_names` are those of idle_causes that make up the cause. */
+static finding *cause_is_small(const question *ask, const char *name, const char *field_names)
+{
+    diagnosis *exam = ask->exam;
+    const source *idle = consult(exam, "idle_causes");
+    text_list fields = text_split(exam->memory, field_names, ',');
+    finding *reply = all_clear(ask, text_format(exam->memory, "%s_minor", name));
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        reply->cost_ms[gpu] = 0;
+        for (size_t i = 0; i < fields.count; i++) {
+            reply->cost_ms[gpu] += source_number(exam, idle, gpu, fields.items[i]);
+        }
+    }
+
+    /* The time is counted under a straggler or slow steps, or is spread over several causes. */
+    if (finding_worst_pct(exam, reply) >= PROBLEM_PCT) {
+        reply->id = "cause_counted_elsewhere";
+        reply->parts = 1U << PART_IDLE;
+        reply->advice = NULL;
+        reply->judged = VERDICT_PROBLEM;
+        reply->advice_key = NULL;
+        value_set_text(reply->blanks, "cause", say(exam, text_format(exam->memory, "cause.%s", name), NULL));
+    }
+    for (size_t i = 0; i < fields.count; i++) {
+        quote_gpus(exam, reply, idle, fields.items[i]);
+    }
+    return reply;
+}
+
 /* Launches, syncs and the host: all are judged by the idle time that they cause. */
 static finding *reply_on_cause(const question *ask)
 {
@@ -267,29 +296,7 @@ static finding *reply_on_cause(const question *ask)
             return reply;
         }
     }
-    const source *idle = consult(exam, "idle_causes");
-    text_list fields = text_split(exam->memory, causes[at].fields, ',');
-    reply = all_clear(ask, text_format(exam->memory, "%s_minor", causes[at].name));
-    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
-        reply->cost_ms[gpu] = 0;
-        for (size_t i = 0; i < fields.count; i++) {
-            reply->cost_ms[gpu] += source_number(exam, idle, gpu, fields.items[i]);
-        }
-    }
-
-    /* The time is counted under a straggler or slow steps, or is spread over several causes. */
-    if (finding_worst_pct(exam, reply) >= PROBLEM_PCT) {
-        reply->id = "cause_counted_elsewhere";
-        reply->parts = 1U << PART_IDLE;
-        reply->advice = NULL;
-        reply->judged = VERDICT_PROBLEM;
-        reply->advice_key = NULL;
-        value_set_text(reply->blanks, "cause", say(exam, text_format(exam->memory, "cause.%s", causes[at].name), NULL));
-    }
-    for (size_t i = 0; i < fields.count; i++) {
-        quote_gpus(exam, reply, idle, fields.items[i]);
-    }
-    return reply;
+    return cause_is_small(ask, causes[at].name, causes[at].fields);
 }
 
 static finding *reply_on_imbalance(const question *ask)
@@ -455,7 +462,7 @@ finding *reply_on(diagnosis *exam, topic subject, const inquiry *asked)
         [TOPIC_STEPS] = {reply_on_steps},           [TOPIC_LAYERS] = {reply_on_layers},
         [TOPIC_EFFICIENCY] = {reply_on_efficiency}, [TOPIC_OVERVIEW] = {reply_on_whole, true},
     };
-    if (exam->blocker && (exam->within->gpu_count == 0 || repliers[subject].rests_on_gaps)) {
+    if (exam->blocker && (!exam->has_work || repliers[subject].rests_on_gaps)) {
         if (exam->blocker->is_shown) {
             return NULL;
         }

@@ -80,10 +80,25 @@ static void draw_bar(page *view, const value *budget, size_t width)
     }
 }
 
+/* The first few, among which is always the first GPU that the verdict is about. */
+static const value *budgets_to_show(arena *memory, const value *budgets, const value *devices)
+{
+    value *shown = value_array(memory);
+    bool has_blamed = value_count(devices) == 0;
+    for (size_t i = 0; i < value_count(budgets); i++) {
+        bool is_blamed = !has_blamed && value_equal(value_get(value_at(budgets, i), "device"), value_at(devices, 0));
+        has_blamed |= is_blamed;
+        if (value_count(shown) + !has_blamed < SHOWN_GPUS) {
+            value_push(shown, value_at(budgets, i));
+        }
+    }
+    return shown;
+}
+
 static void show_budgets(const sheet *on, const value *budgets)
 {
     page *view = on->view;
-    size_t count = min_size(value_count(budgets), SHOWN_GPUS);
+    size_t count = value_count(budgets);
     size_t name_width = 0;
     for (size_t i = 0; i < count; i++) {
         name_width = max_size(name_width, text_width(gpu_label(view->memory, value_at(budgets, i))));
@@ -240,7 +255,7 @@ void page_answer(page *view, const value *answer)
     show_action(&on, primary);
     page_gap(view);
     if (value_count(budgets) > 0) {
-        show_budgets(&on, budgets);
+        show_budgets(&on, budgets_to_show(view->memory, budgets, value_get(primary, "devices")));
         show_more(&on, value_count(budgets), SHOWN_GPUS);
     }
     show_scope(&on, answer);

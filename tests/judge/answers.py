@@ -3,7 +3,20 @@
 import json
 import re
 
-TOPICS = ["idle", "kernels", "memory", "communication", "launch", "sync", "host", "imbalance", "steps", "layers", "efficiency", "overview"]
+TOPICS = [
+    "idle",
+    "kernels",
+    "memory",
+    "communication",
+    "launch",
+    "sync",
+    "host",
+    "imbalance",
+    "steps",
+    "layers",
+    "efficiency",
+    "overview",
+]
 
 
 def all_findings(answer):

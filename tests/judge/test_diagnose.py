@@ -126,8 +126,9 @@ def test_confidence_follows_the_facts_not_the_severity(nsift, build_profile):
     assert (once["confidence"], often["confidence"]) == ("low", "high")
 
 
-def test_no_gpu_work_is_never_a_clean_bill(nsift, build_profile):
-    answer = check_answer(nsift.json("diagnose", build_profile("range 0 10 main")))
+@pytest.mark.parametrize("description", ["range 0 10 main", "kernel 5 5 instant"])
+def test_no_gpu_work_is_never_a_clean_bill(nsift, build_profile, description):
+    answer = check_answer(nsift.json("diagnose", build_profile(description)))
     assert answer["primary"]["verdict"] == "unknown"
     assert "--trace=cuda" in answer["primary"]["advice"]
 
@@ -184,7 +185,7 @@ def test_all_languages_fill_the_same_blanks():
     for table in (ROOT / "src/judge/messages").glob("*.c"):
         source = re.sub(r'"\s+"', "", table.read_text(encoding="utf-8"))
         for key, *texts in re.findall(r'\{"([\w.]+)",\s*\{' + r",\s*".join([r'"((?:[^"\\]|\\.)*)"'] * 3), source):
-            blanks = [set(re.findall(r"\{(\w+)\}", text)) - {"s", "is"} for text in texts]
+            blanks = [set(re.findall(r"\{(\w+)\}", text)) - {"s", "is", "plural"} for text in texts]
             assert blanks[0] == blanks[1] == blanks[2], key
             entries += 1
     assert entries > 200

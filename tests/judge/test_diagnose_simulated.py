@@ -117,3 +117,15 @@ def test_the_skills_show_the_same_findings(nsift, simulate):
         assert [(row["pattern"], row["impact_ms"]) for row in rows] == [(f["id"], f["impact_ms"]) for f in expected]
     summary = nsift.skill("profile_health_manifest", profile)["summary"][0]
     assert (summary["suspected_bottleneck"], summary["data_quality"]) == ("sync_stalls", "good")
+
+
+@pytest.mark.parametrize("fault", ["straggler", "straggler-host"])
+@pytest.mark.parametrize("device", [1, 2])
+def test_the_straggler_is_named_from_any_one_gpu(nsift, simulate, fault, device):
+    answer = nsift.json("diagnose", simulate(fault, "--steps 8"), "--device", device, "--topic", "imbalance")
+    assert (check_answer(answer)["primary"]["verdict"], answer["primary"]["devices"]) == ("problem", [2])
+
+
+def test_the_blamed_gpu_has_a_bar_among_many(nsift, simulate):
+    text = nsift("diagnose", simulate("straggler", "--gpus 24 --steps 5 --layers 1")).stdout
+    assert [line.split()[1] for line in text.splitlines() if "GPU" in line and "█" in line] == [*"0123456", "12"]

@@ -191,6 +191,13 @@ const message finding_messages[] = {
       "the GPU, offload less, or use narrower types.",
       "瓶颈在主机链路，而且计算太少，不足以掩盖拷贝。请少搬数据：留在 GPU 上、减少 offload，或用更窄的类型。",
       "瓶頸在主機連結頻寬，而且計算太少，不足以掩蓋複製。請少搬資料：留在 GPU 上、減少 offload，或用更窄的型別。"}},
+    {"link_bound_copies.advice.slow",
+     {"That is slow for a host link. Check its width and generation (nvidia-smi -q), the NUMA node of the buffers, and "
+      "what else uses it; then move less.",
+      "这个速度对主机链路来说偏慢。请检查链路宽度与代数（nvidia-smi -q）、缓冲区所在的 NUMA "
+      "节点，以及是否有别的流量争用；再考虑少搬数据。",
+      "這個速度對主機連結來說偏慢。請檢查連結寬度與世代（nvidia-smi -q）、緩衝區所在的 NUMA "
+      "節點，以及是否有別的流量爭用；再考慮少搬資料。"}},
     {"pageable_copies",
      {"{Copies} through pageable memory hold up {gpus} for {share} of the time ({cost}): {total_bytes} at "
       "{bandwidth_gbps}{on_gpu}.",
@@ -271,6 +278,10 @@ const message finding_messages[] = {
       "for throttling.",
       "问题不在网络。请均衡工作量（batch 大小、序列长度、层数），并检查 GPU {slow} 是否降频。",
       "問題不在網路。請平衡工作量（batch 大小、序列長度、層數），並檢查 GPU {slow} 是否降頻。"}},
+    {"straggler.advice.stalled",
+     {"It is late because of its own idle time or copies, which the other findings explain and count.",
+      "它因自身的空闲或拷贝而迟到，这些时间已在其他发现中说明并计入。",
+      "它因自身的閒置或複製而遲到，這些時間已在其他發現中說明並計入。"}},
     {"uneven_arrival",
      {"Ranks reach collectives at different times: {gpus} wait{s} {share} of the time ({cost}), with no single rank to "
       "blame.",
@@ -308,11 +319,12 @@ const message finding_messages[] = {
       "请把工作分到更多 block、每次启动处理更多数据，或把互不依赖的启动放到多个 stream 上。",
       "請把工作分到更多 block、每次啟動處理更多資料，或把互不相依的啟動放到多個 stream 上。"}},
     {"top_kernels",
-     {"`{kernel}` takes the most time: {total_ms} in {invocations} calls, {kernel_pct} of all kernel time.",
+     {"`{kernel}` takes the most time: {total_ms} in {invocations} call{plural}, {kernel_pct} of all kernel time.",
       "最耗时的是 `{kernel}`：{invocations} 次调用共 {total_ms}，占全部 kernel 时间的 {kernel_pct}。",
       "最花時間的是 `{kernel}`：{invocations} 次呼叫共 {total_ms}，佔全部 kernel 時間的 {kernel_pct}。"}},
     {"top_kernels.compute",
-     {"The top compute kernel is `{kernel}`: {total_ms} in {invocations} calls, {kernel_pct} of all kernel time.",
+     {"The top compute kernel is `{kernel}`: {total_ms} in {invocations} call{plural}, {kernel_pct} of all kernel "
+      "time.",
       "最耗时的计算 kernel 是 `{kernel}`：{invocations} 次调用共 {total_ms}，占全部 kernel 时间的 {kernel_pct}。",
       "最花時間的計算 kernel 是 `{kernel}`：{invocations} 次呼叫共 {total_ms}，佔全部 kernel 時間的 {kernel_pct}。"}},
     {"top_kernels.advice",
@@ -401,6 +413,10 @@ const message finding_messages[] = {
      {"Cannot answer: this profile holds no CUDA kernels, copies or graphs.",
       "无法回答：这份 profile 里没有任何 CUDA kernel、拷贝或 graph。",
       "無法回答：這份 profile 裡沒有任何 CUDA kernel、複製或 graph。"}},
+    {"no_gpu_work.instant",
+     {"Cannot answer: the GPU work in this profile takes no measurable time.",
+      "无法回答：这份 profile 里的 GPU 工作没有可测量的时长。",
+      "無法回答：這份 profile 裡的 GPU 工作沒有可量測的時間長度。"}},
     {"no_gpu_work.advice",
      {"Capture with `nsys profile --trace=cuda,nvtx,osrt`, check that the capture range covers the GPU work, and add "
       "--trace-fork-before-exec=true if forked children do it.",

@@ -177,7 +177,8 @@ const message reply_messages[] = {
       "要看該 step 本身的問題，請用 --step {step} 診斷。"}},
     /* Kernels, code and memory use. */
     {"top_kernels.named",
-     {"`{kernel}` takes {total_ms} in {invocations} calls, {kernel_pct} of all kernel time, and ranks number {rank}.",
+     {"`{kernel}` takes {total_ms} in {invocations} call{plural}, {kernel_pct} of all kernel time, and ranks number "
+      "{rank}.",
       "`{kernel}` 的 {invocations} 次调用共 {total_ms}，占全部 kernel 时间的 {kernel_pct}，排第 {rank}。",
       "`{kernel}` 的 {invocations} 次呼叫共 {total_ms}，佔全部 kernel 時間的 {kernel_pct}，排第 {rank}。"}},
     {"top_ranges",

@@ -89,8 +89,9 @@ void examine_capture(diagnosis *exam)
     for (size_t i = 0; i < exam->given->warnings.count; i++) {
         value_push_text(exam->warnings, exam->given->warnings.items[i]);
     }
-    if (exam->within->gpu_count == 0) {
+    if (!exam->has_work) {
         exam->blocker = finding_new(exam, "no_gpu_work", TOPIC_OVERVIEW);
+        exam->blocker->title_key = exam->within->gpu_count > 0 ? "no_gpu_work.instant" : NULL;
         exam->blocker->judged = VERDICT_UNKNOWN;
         exam->blocker->weakness = "basis.no_data";
         quote(exam->blocker, from, quality, "operations", NULL);

@@ -68,12 +68,14 @@ static void examine_lone_straggler(diagnosis *exam, const run_collectives *colle
     double others = (double)(profile_ops(exam->within->capture)->gpu_count - 1);
     const source *from = consult(exam, "stragglers");
     found->title_key = "straggler.itself";
-    found->advice_key = "straggler.advice.compute";
     found->culprit = exam->within->gpus[0].device;
     found->events = (int64_t)collectives->gpus[0].waits.times_last;
     found->cost_ms[0] = ns_to_ms(collectives->gpus[0].exposed_wait_caused_ns) / others;
     found->gain_ms[0] = fmin(ns_to_ms(budget->compute_ns),
                              fmax(0, found->cost_ms[0] - ns_to_ms(budget->idle_ns + budget->exposed_copy_ns)));
+    found->advice_key =
+        2 * found->gain_ms[0] > found->cost_ms[0] ? "straggler.advice.compute" : "straggler.advice.stalled";
+    found->judged = finding_worst_pct(exam, found) >= PROBLEM_PCT ? VERDICT_PROBLEM : VERDICT_INFO;
     quote_gpus(exam, found, from, "exposed_wait_caused_ms");
 }
 

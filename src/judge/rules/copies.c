@@ -72,6 +72,9 @@ static void examine_sort(diagnosis *exam, const source *copies, const copy_rule 
         found->advice_key = "link_bound_copies.advice.dominant";
     }
     describe_transfers(exam, found, copies, rule->cause);
+    if (text_equal(rule->cause, "link") && value_get_real(found->blanks, "bandwidth_gbps") < SLOW_LINK_GBPS) {
+        found->advice_key = "link_bound_copies.advice.slow";
+    }
     quote_gpus(exam, found, consult(exam, "time_budget"), "exposed_copy_ms");
 }
 

@@ -155,6 +155,7 @@ static void name_kernel(const diagnosis *exam, finding *found, const value *row)
     value_set_text(found->blanks, "kernel", say_kernel(exam, value_get_text(row, "kernel_name")));
     value_set(found->blanks, "total_ms", value_get(row, "total_ms"));
     value_set(found->blanks, "invocations", value_get(row, "invocations"));
+    value_set_text(found->blanks, "plural", value_get_int(row, "invocations", 0) == 1 ? "" : "s");
     value_set(found->blanks, "kernel_pct", value_get(row, "share_pct"));
     value_set_text(found->blanks, "compute_share", say_shares(exam, found, compute_times(exam)));
 }
