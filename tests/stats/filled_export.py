@@ -87,8 +87,16 @@ def fill_nvtx(f):
     for index in range(9):
         start = f.random.randrange(1, SPAN)
         ended_on = f.pick([None, None, THREADS[1]])
-        f.add("NVTX_EVENTS", start=start, end=start + 1100 + index, eventType=60, text=f"io{index % 3}",
-              globalTid=f.pick(THREADS), endGlobalTid=ended_on, domainId=0)  # fmt: skip
+        f.add(
+            "NVTX_EVENTS",
+            start=start,
+            end=start + 1100 + index,
+            eventType=60,
+            text=f"io{index % 3}",
+            globalTid=f.pick(THREADS),
+            endGlobalTid=ended_on,
+            domainId=0,
+        )
 
 
 def fill_cuda(f):
@@ -105,25 +113,50 @@ def fill_cuda(f):
             f.add(CUPTI + "RUNTIME", **call, globalTid=thread, nameId=name, correlationId=correlation)
         for _ in range(3 if "Graph" in name else 1):
             start = call["start"] + f.random.randrange(60)
-            f.add(CUPTI + table, start=start, end=start + f.random.randrange(1, 90), globalPid=thread >> 24 << 24,
-                  deviceId=f.pick([0, 1]), contextId=1, streamId=f.pick([7, 13]), correlationId=correlation,
-                  **gpu_details(f, table))  # fmt: skip
+            f.add(
+                CUPTI + table,
+                start=start,
+                end=start + f.random.randrange(1, 90),
+                globalPid=thread >> 24 << 24,
+                deviceId=f.pick([0, 1]),
+                contextId=1,
+                streamId=f.pick([7, 13]),
+                correlationId=correlation,
+                **gpu_details(f, table),
+            )
     f.calls(CUPTI + "RUNTIME", ["cudaDeviceSynchronize_v3020", "cudaStreamSynchronize_v3020", "cudaFree_v3020"])
 
 
 def gpu_details(f, table):
     if table == "KERNEL":
         name, kind = f.pick(["gemm", "relu", "sum"]), f.pick(["int", "float"])
-        return {"demangledName": f"void {name}<{kind}, 2>()", "shortName": name, "mangledName": f"_Z{name}{kind}",
-                "gridX": f.pick([1, 12345]), "gridY": 1, "gridZ": 1, "blockX": f.pick([32, 256]), "blockY": 1,
-                "blockZ": 1, "registersPerThread": 40, "staticSharedMemory": 4096, "dynamicSharedMemory": 0}  # fmt: skip
+        return {
+            "demangledName": f"void {name}<{kind}, 2>()",
+            "shortName": name,
+            "mangledName": f"_Z{name}{kind}",
+            "gridX": f.pick([1, 12345]),
+            "gridY": 1,
+            "gridZ": 1,
+            "blockX": f.pick([32, 256]),
+            "blockY": 1,
+            "blockZ": 1,
+            "registersPerThread": 40,
+            "staticSharedMemory": 4096,
+            "dynamicSharedMemory": 0,
+        }
     size = f.pick([8, 64000, 64001, 1 << 20, 123456789])
     if table == "MEMSET":
         return {"bytes": size, "memKind": f.pick([1, 2, 4])}
     kind = f.pick([1, 2, 8, 10, 11, 12])
-    return {"bytes": size, "copyKind": kind, "srcKind": f.pick([0, 1, 2]), "dstKind": f.pick([0, 2]),
-            "srcDeviceId": f.pick([None, 0]), "dstDeviceId": f.pick([None, 0, 1]),
-            "virtualAddress": 4096 * f.random.randrange(1, 9) if kind > 10 else None}  # fmt: skip
+    return {
+        "bytes": size,
+        "copyKind": kind,
+        "srcKind": f.pick([0, 1, 2]),
+        "dstKind": f.pick([0, 2]),
+        "srcDeviceId": f.pick([None, 0]),
+        "dstDeviceId": f.pick([None, 0, 1]),
+        "virtualAddress": 4096 * f.random.randrange(1, 9) if kind > 10 else None,
+    }
 
 
 def fill_idle_time(f):
@@ -133,8 +166,16 @@ def fill_idle_time(f):
         return {key: value * MS // 10 for key, value in f.span(longest).items()}
 
     for _ in range(30):
-        f.add(CUPTI + "KERNEL", **span(150), globalPid=global_id(11), deviceId=f.pick([0, 1]), contextId=1,
-              demangledName="slow()", shortName="slow", mangledName="_Zslow")  # fmt: skip
+        f.add(
+            CUPTI + "KERNEL",
+            **span(150),
+            globalPid=global_id(11),
+            deviceId=f.pick([0, 1]),
+            contextId=1,
+            demangledName="slow()",
+            shortName="slow",
+            mangledName="_Zslow",
+        )
     for name in ["CUDA profiling data flush overhead", "CUDA profiling overhead", "TLS allocation"] * 3:
         f.add("PROFILER_OVERHEAD", **span(100), globalTid=global_id(11, 12), nameId=name)
     for pid, table in enumerate(["VULKAN_WORKLOAD", "OPENGL_WORKLOAD", "DX12_WORKLOAD"], 20):
@@ -161,10 +202,24 @@ def fill_mpi(f):
     sizes = [0, 8, 4096, 1 << 22]
     for _ in range(20):
         common = {"globalTid": f.pick(THREADS)}
-        f.add("MPI_P2P_EVENTS", **f.span(), **common, textId=f.pick(["MPI_Send", "MPI_Recv"]), tag=f.pick([0, 5]),
-              remoteRank=f.pick([0, 1]), size=f.pick(sizes))  # fmt: skip
-        f.add("MPI_COLLECTIVES_EVENTS", **f.span(), **common, textId=f.pick(["MPI_Bcast", "MPI_Allreduce"]),
-              rootRank=f.pick([None, 0]), size=f.pick([None, *sizes]), recvSize=f.pick([None, *sizes]))  # fmt: skip
+        f.add(
+            "MPI_P2P_EVENTS",
+            **f.span(),
+            **common,
+            textId=f.pick(["MPI_Send", "MPI_Recv"]),
+            tag=f.pick([0, 5]),
+            remoteRank=f.pick([0, 1]),
+            size=f.pick(sizes),
+        )
+        f.add(
+            "MPI_COLLECTIVES_EVENTS",
+            **f.span(),
+            **common,
+            textId=f.pick(["MPI_Bcast", "MPI_Allreduce"]),
+            rootRank=f.pick([None, 0]),
+            size=f.pick([None, *sizes]),
+            recvSize=f.pick([None, *sizes]),
+        )
         wait = f.span()
         for request in range(f.pick([1, 3])):
             f.add("MPI_START_WAIT_EVENTS", **wait, **common, textId="MPI_Waitall", requestHandle=request)
@@ -175,10 +230,22 @@ def fill_page_faults(f):
     for _ in range(40):
         process, address = f.pick(THREADS) >> 24 << 24, 4096 * f.random.randrange(1, 12)
         source = f.pick([{}, {"sourceFile": "a.cu", "sourceLine": f.pick([3, 4])}])
-        f.add("CUDA_UM_CPU_PAGE_FAULT_EVENTS", start=f.span()["start"], globalPid=process, address=address,
-              CpuInstruction=f.pick(["init", "0x4011f0"]), module="app", **source)  # fmt: skip
-        f.add("CUDA_UM_GPU_PAGE_FAULT_EVENTS", **f.span(), globalPid=process, address=address + 8192,
-              numberOfPageFaults=f.random.randrange(1, 50))  # fmt: skip
+        f.add(
+            "CUDA_UM_CPU_PAGE_FAULT_EVENTS",
+            start=f.span()["start"],
+            globalPid=process,
+            address=address,
+            CpuInstruction=f.pick(["init", "0x4011f0"]),
+            module="app",
+            **source,
+        )
+        f.add(
+            "CUDA_UM_GPU_PAGE_FAULT_EVENTS",
+            **f.span(),
+            globalPid=process,
+            address=address + 8192,
+            numberOfPageFaults=f.random.randrange(1, 50),
+        )
 
 
 def fill_graphics(f):
@@ -199,14 +266,31 @@ def fill_graphics(f):
                 f.add(table, start=span["end"], end=span["end"] + 2, nameId="End", **pair)
     for _ in range(30):
         span = f.span() | f.pick([{}, {}, {}, {"end": None}])
-        f.add("KHR_DEBUG_EVENTS", **span, eventClass=f.pick([62, 63, 4]), textId=f.pick(["terrain", "water"]),
-              globalTid=f.pick(THREADS))  # fmt: skip
-    calls = ["Device::CreateHeap", "Device::CreateHeap1", "Device::CreateCommittedResource", "Device4::CreateHeap1",
-             "Resource::ReadFromSubresource", "Resource::WriteToSubresource"]  # fmt: skip
+        f.add(
+            "KHR_DEBUG_EVENTS",
+            **span,
+            eventClass=f.pick([62, 63, 4]),
+            textId=f.pick(["terrain", "water"]),
+            globalTid=f.pick(THREADS),
+        )
+    calls = [
+        "Device::CreateHeap",
+        "Device::CreateHeap1",
+        "Device::CreateCommittedResource",
+        "Device4::CreateHeap1",
+        "Resource::ReadFromSubresource",
+        "Resource::WriteToSubresource",
+    ]
     for _ in range(60):
         call = f.add("DX12_API", **f.span(), globalTid=f.pick(THREADS), nameId="ID3D12" + f.pick(calls), eventClass=41)
-        f.add("DX12_MEMORY_OPERATION", traceEventId=call, gpu=f.pick([0, 1]), heapType=f.pick([1, 2, 3, 4]),
-              heapFlags=f.pick([None, 0, 1, 4096, 4097]), cpuPageProperty=f.pick([0, 2, 3]))  # fmt: skip
+        f.add(
+            "DX12_MEMORY_OPERATION",
+            traceEventId=call,
+            gpu=f.pick([0, 1]),
+            heapType=f.pick([1, 2, 3, 4]),
+            heapFlags=f.pick([None, 0, 1, 4096, 4097]),
+            cpuPageProperty=f.pick([0, 2, 3]),
+        )
 
 
 def fill_wddm(f):
@@ -215,8 +299,9 @@ def fill_wddm(f):
     for sequence in range(40):
         engine, span = f.pick([0, 1, 6]), f.span()
         common = {"context": 0xA0 + engine, "engineType": engine, "gpu": engine % 2, "globalTid": THREADS[engine // 3]}
-        queue, begin, finish = f.pick([("QUEUE", "submitSequence", "submitSequence"),
-                                       ("DMA", "uliSubmissionId", "uliCompletionId")])  # fmt: skip
+        queue, begin, finish = f.pick(
+            [("QUEUE", "submitSequence", "submitSequence"), ("DMA", "uliSubmissionId", "uliCompletionId")]
+        )
         f.add(
             f"WDDM_{queue}_PACKET_START_EVENTS", start=span["start"], end=span["start"], **common, **{begin: sequence}
         )
@@ -230,14 +315,28 @@ def fill_network(f):
     for index, name in enumerate(["IB: Bytes sent", "IB: Send waits"]):
         f.add("TARGET_INFO_NETWORK_METRICS", metricsListId=0, metricsIdx=index, name=name)
     for table in ["NET_NIC_METRIC", "NET_IB_SWITCH_METRIC"] * 20:
-        f.add(table, **f.span(), globalId=f.pick([70, 71, 0xFEED]), metricsIdx=f.pick([0, 1, 1]),
-              value=f.pick([5, 10000, 10001, 99999]))  # fmt: skip
+        f.add(
+            table,
+            **f.span(),
+            globalId=f.pick([70, 71, 0xFEED]),
+            metricsIdx=f.pick([0, 1, 1]),
+            value=f.pick([5, 10000, 10001, 99999]),
+        )
 
 
 def fill(empty, path, seed):
     filler = Filler(empty, path, seed)
-    for part in (fill_nvtx, fill_cuda, fill_idle_time, fill_host, fill_mpi, fill_page_faults, fill_graphics,
-                 fill_wddm, fill_network):  # fmt: skip
+    for part in (
+        fill_nvtx,
+        fill_cuda,
+        fill_idle_time,
+        fill_host,
+        fill_mpi,
+        fill_page_faults,
+        fill_graphics,
+        fill_wddm,
+        fill_network,
+    ):
         part(filler)
     filler.db.commit()
     filler.db.close()

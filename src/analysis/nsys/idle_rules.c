@@ -127,7 +127,7 @@ static void find_gaps(idle_search *search, const gpu_user *user)
         if (gap_ns > shortest_ns) {
             VECTOR_PUSH(search->job->memory, search->findings, (finding){user, {gap, latest->context}, NAN});
         }
-        latest = next->span.end_ns > latest->span.end_ns ? next : latest;
+        latest = next->span.end_ns >= latest->span.end_ns ? next : latest;
     }
 }
 

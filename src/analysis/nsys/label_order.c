@@ -54,8 +54,11 @@ static size_t shared_length(label_list labels, const keyed_row *rows, size_t cou
     for (size_t i = 0; i < count && shared > 0; i++) {
         size_t at = labels.starts[rows[i].row] + depth;
         shared = min_size(shared, labels.starts[rows[i].row + 1] - at);
-        while (memcmp(first, labels.bytes + at, shared) != 0) {
-            shared--;
+        if (memcmp(first, labels.bytes + at, shared) != 0) {
+            shared = 0;
+            while (first[shared] == labels.bytes[at + shared]) {
+                shared++;
+            }
         }
     }
     return shared;
