@@ -56,6 +56,7 @@ class Report:
         self.generic_events = []
         self.header = []
         self.schemas = []
+        self.target = {}
         self.arguments = ["train.py"]
         self.environment = {}
         self.batch_size = 7000
@@ -101,7 +102,7 @@ class Report:
             stream += packed(entries[first : first + self.batch_size])
         offsets = {1: "lz4", 2: len(stream)}
         gpu = {1: 0, 2: "Test GPU", 3: "0000:01:00.0", 4: 1, 5: "00000000-0000-0000-0000-000000000000", 6: 0}
-        stream += packed([(1, text) for text in self.strings]) + plain({1: {1: MACHINE, 2: {7: gpu}}})
+        stream += packed([(1, text) for text in self.strings]) + plain({1: {1: MACHINE, 2: {7: gpu}}, **self.target})
         if self.schemas:
             offsets[3] = len(stream)
             stream += packed([(1, 260), *((3, process) for process in self.schemas)])

@@ -162,3 +162,14 @@ def test_a_failing_nsys_leaves_nothing(nsift, with_cpu_counts, tmp_path):
     env = {"NSIFT_NSYS": str(stand_in), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     assert "the report is too new" in nsift("sql", with_cpu_counts, UNDECODED, env=env, code=3).stderr
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+def test_a_rule_that_needs_nsys_gets_its_table_from_it(nsift, reference_nsys, report, tmp_path):
+    operation = {1: 0, 2: 64, 4: 2, 5: 0, 6: 0, 7: 0}
+    report.call("ID3D12Device::CreateHeap", 10, 20, event_class=41, more=[(21, 0), (27, {9: operation})])
+    path = report.write(tmp_path / "run.nsys-rep")
+    bare = {"PATH": "", "XDG_CACHE_HOME": str(tmp_path / "cache"), "HOME": str(tmp_path)}
+    words = ["analyze", "-q", "-r", "dx12_mem_ops", "-f", "csv", path]
+    assert "nsys export" in nsift(*words, env=bare, code=3).stderr
+    assert "gemm" in nsift("stats", path, env=bare).stdout
+    assert "HEAP_CREATED_WITH_ZEROING" in nsift(*words, env=bare | {"NSIFT_NSYS": str(reference_nsys)}).stdout

@@ -50,6 +50,7 @@ def test_every_class_of_call(report, compare):
         report.add(48, 108, [*CALL, (6, event_class), (detail, {1: 100 + detail, 2: 200 + detail})])
     for detail in *range(1, 11), 14:
         report.add(109, 108, [*CALL, (6, 70), (31, {detail: up_to(12)})])
+    report.target = {12: [(1, "context"), *up_to(6)[1:]], 17: [*up_to(3), (4, "3D")]}
     rows = compare(report)
     assert rows["VULKAN_API"] == 15 and rows["CUDA_CALLCHAINS"] == 3 and rows["WDDM_HW_QUEUE_EVENTS"] == 1
 

@@ -71,6 +71,7 @@ void decode_capture(row_sink *sink, const report_survey *survey, arena *scratch)
     put_each(sink, NVIDIA_TARGET_INFO_NVTX_CUDA_STREAM, container->target, 13);
     put_each(sink, NVIDIA_TARGET_INFO_CUDA_CONTEXT_INFO, container->target, 14);
     put_each(sink, NVIDIA_TARGET_INFO_CUDA_STREAM, container->target, 15);
+    put_each(sink, NVIDIA_TARGET_INFO_WDDM_CONTEXTS, container->target, 17);
     decode_session(sink, container, scratch);
     decode_payload_schemas(sink, survey);
     decode_mpi_teams(sink, survey, scratch);

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/hash.h"
-#include "base/task.h"
 #include "os/file.h"
 #include "os/path.h"
 #include "os/process.h"
@@ -40,7 +40,7 @@ static void run_nsys(arena *scratch, const char *nsys, const char *report, const
     os_file *output = os_file_create(scratch, destination);
     const char *words[] = {"export", "-t", "sqlite", "-f", "true", "-o", os_file_temporary_path(output), report};
     os_process_plan plan = {.program = nsys, .arguments = {words, COUNT_OF(words), COUNT_OF(words)}};
-    task_progress("Exporting with nsys", 0, 0);
+    plan.activity = "Exporting with nsys";
     os_process_result result = os_process_run(scratch, &plan);
     if (!os_process_succeeded(&result) || os_path_examine(os_file_temporary_path(output)).size_bytes == 0) {
         fail(FAULT_INPUT, "%s could not export %s: it %s: %s", nsys, report, os_process_outcome(scratch, &result),
@@ -64,7 +64,7 @@ const char *exporter_cached_export(arena *memory, const char *report_path, const
     const char *nsys = exporter_find_nsys(memory);
     if (!nsys) {
         fail(FAULT_INPUT,
-             "%s holds data for %s that only NVIDIA's nsys can read, and nsys is not on PATH. Install it, or run "
+             "%s: only NVIDIA's nsys can make %s of it, and nsys is not on PATH. Install it, or run "
              "`nsys export -t sqlite -o export.sqlite %s` where it is installed and give nsift that file",
              report_path, need, os_shell_quote(memory, report_path));
     }

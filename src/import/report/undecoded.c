@@ -13,7 +13,7 @@ typedef struct {
 } undecoded_kind;
 
 #define GENERIC_TYPES "GENERIC_EVENT_SOURCES GENERIC_EVENT_TYPES GENERIC_EVENT_TYPE_FIELDS"
-#define NETWORK " TARGET_INFO_NETWORK_METRICS TARGET_INFO_NIC_INFO NIC_ID_MAP"
+#define NETWORK " TARGET_INFO_NETWORK_METRICS TARGET_INFO_NIC_INFO NIC_ID_MAP ENUM_NET_DEVICE_ID"
 
 static const undecoded_kind KINDS[] = {
     {SKIPPED_BODY, 100, "CPU counter readings", ""},
@@ -85,7 +85,6 @@ bool undecoded_is_derived(const char *table)
     static const char *const starts[] = {"OSRT_FILE_ACCESS_",
                                          "TARGET_INFO_NIC_INFO",
                                          "TARGET_INFO_PROCESS",
-                                         "TARGET_INFO_WDDM_CONTEXTS",
                                          "TARGET_INFO_XMC_SPEC",
                                          "TARGET_INFO_COMPONENT",
                                          "GENERIC_EVENT_",
