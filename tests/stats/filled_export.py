@@ -341,3 +341,24 @@ def fill(empty, path, seed):
     filler.db.commit()
     filler.db.close()
     return path
+
+
+def spoil(export, path, seed):
+    """A copy of a filled export in which some numbers of every event table are missing or extreme."""
+    shutil.copyfile(export, path)
+    pick = random.Random(seed).choice
+    db = sqlite3.connect(path)
+    db.execute("PRAGMA synchronous = OFF")
+    for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+        columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})") if row[2] == "INTEGER"]
+        if "start" not in columns or not db.execute(f"SELECT 1 FROM {table}").fetchall():
+            continue
+        db.execute(f"CREATE TABLE loose AS SELECT * FROM {table}")
+        db.execute(f"DROP TABLE {table}")
+        db.execute(f"ALTER TABLE loose RENAME TO {table}")
+        for column in columns * 3:
+            number = pick([None, 0, -1, 2**32 - 1, 2**62, 2**63 - 1, 1 - 2**63, -(2**63)])
+            db.execute(f'UPDATE {table} SET "{column}" = ? WHERE rowid % 23 = ?', (number, pick(range(23))))
+    db.commit()
+    db.close()
+    return path

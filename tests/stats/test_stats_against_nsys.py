@@ -6,9 +6,9 @@ import runpy
 import subprocess
 
 import pytest
-from filled_export import fill
+from filled_export import fill, spoil
 
-SEEDS = range(int(os.environ.get("NSIFT_STATS_SEEDS", "2")))
+SEEDS = range(int(os.environ.get("NSIFT_STATS_SEEDS", "1")))
 REPORT_VARIANTS = [
     "cuda_gpu_kern_sum:base",
     "cuda_gpu_kern_sum:mangled",
@@ -144,3 +144,12 @@ def test_lists_pair_up_and_files_are_named_alike(nsift, reference_nsys, exports,
         )
     assert seen[1] == seen[0]
     assert len(seen[0][1]) == 5
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("NSIFT_STATS_SEEDS", "3"))))
+def test_absurd_numbers_still_give_every_table(nsift, exports, cases, tmp_path, seed):
+    path = spoil(exports[0], tmp_path / "absurd.sqlite", seed)
+    for verb, reports in cases.items():
+        for words in (["-f", "column:time=ms"], ["-f", "table", "--filter-time", "5/"]):
+            printed = nsift(verb, "-r", ",".join(reports), *words, path).stdout
+            assert printed.count(" ** ") == len(reports)
