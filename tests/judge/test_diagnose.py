@@ -221,3 +221,9 @@ def test_every_diagnosis_of_the_corpus_verifies(nsift, corpus):
     assert len(profiles) > 40
     for profile in profiles:
         check_verifies(nsift, profile, check_answer(nsift.json("diagnose", profile)))
+
+
+def test_the_top_kernel_is_not_oversold_when_graphs_hide_the_rest(nsift, build_profile):
+    profile = build_profile("kernel 1 2 small\ngraph 2 999\nkernel 999 1000 small")
+    primary = check_answer(nsift.json("diagnose", profile, "--topic", "kernels"))["primary"]
+    assert "997.0 ms" in primary["title"] and "--cuda-graph-trace=node" in primary["advice"]

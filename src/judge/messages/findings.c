@@ -283,10 +283,13 @@ const message finding_messages[] = {
       "它因自身的空闲或拷贝而迟到，这些时间已在其他发现中说明并计入。",
       "它因自身的閒置或複製而遲到，這些時間已在其他發現中說明並計入。"}},
     {"uneven_arrival",
-     {"Ranks reach collectives at different times: {gpus} wait{s} {share} of the time ({cost}), with no single rank to "
-      "blame.",
-      "各 rank 到达集合通信的时间不一：{gpus} 有 {share} 的时间在等待（{cost}），但并非某一个 rank 造成。",
-      "各 rank 抵達集合通訊的時間不一：{gpus} 有 {share} 的時間在等待（{cost}），但並非某一個 rank 造成。"}},
+     {"Ranks reach collectives at different times, and more than one is late: {gpus} wait{s} {share} of the time "
+      "({cost}).",
+      "各 rank 到达集合通信的时间不一，迟到的不止一个：{gpus} 有 {share} 的时间在等待（{cost}）。",
+      "各 rank 抵達集合通訊的時間不一，遲到的不只一個：{gpus} 有 {share} 的時間在等待（{cost}）。"}},
+    {"uneven_arrival.latest",
+     {"GPU {device} causes the most waiting, {caused_pct}.", "GPU {device} 造成的等待最多，占 {caused_pct}。",
+      "GPU {device} 造成的等待最多，佔 {caused_pct}。"}},
     {"uneven_arrival.advice",
      {"Look for work that varies from step to step (sequence lengths, data loading, garbage collection). In a pipeline "
       "this is the bubble: use more micro-batches.",
@@ -327,6 +330,10 @@ const message finding_messages[] = {
       "time.",
       "最耗时的计算 kernel 是 `{kernel}`：{invocations} 次调用共 {total_ms}，占全部 kernel 时间的 {kernel_pct}。",
       "最花時間的計算 kernel 是 `{kernel}`：{invocations} 次呼叫共 {total_ms}，佔全部 kernel 時間的 {kernel_pct}。"}},
+    {"top_kernels.graphs",
+     {"But most GPU time, {graph_ms}, is in CUDA graphs traced as a whole, whose kernels are not counted.",
+      "但大部分 GPU 时间（{graph_ms}）在整体追踪的 CUDA Graph 里，其中的 kernel 未被统计。",
+      "但大部分 GPU 時間（{graph_ms}）在整體追蹤的 CUDA Graph 裡，其中的 kernel 未被統計。"}},
     {"top_kernels.advice",
      {"To speed up the compute itself, start there: Nsight Compute shows what limits a kernel.",
       "要加快计算本身，请从这里入手：Nsight Compute 可显示 kernel 受什么限制。",

@@ -79,6 +79,26 @@ static void examine_lone_straggler(diagnosis *exam, const run_collectives *colle
     quote_gpus(exam, found, from, "exposed_wait_caused_ms");
 }
 
+/* No rank stands out, but one may still cause most of the waiting. */
+static void name_latest_rank(diagnosis *exam, finding *found, const run_collectives *collectives)
+{
+    size_t latest = 0;
+    int64_t caused_ns = 0;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        int64_t own_ns = collectives->gpus[gpu].waits.wait_caused_ns;
+        latest = own_ns > collectives->gpus[latest].waits.wait_caused_ns ? gpu : latest;
+        caused_ns = add_saturating(caused_ns, own_ns);
+    }
+    if (caused_ns > 0 && exam->within->gpu_count == profile_ops(exam->within->capture)->gpu_count) {
+        const source *from = consult(exam, "stragglers");
+        value_set_int(found->blanks, "device", exam->within->gpus[latest].device->number);
+        value_set_real(found->blanks, "caused_pct",
+                       percent_of(collectives->gpus[latest].waits.wait_caused_ns, caused_ns));
+        found->detail = say(exam, "uneven_arrival.latest", found->blanks);
+        quote(found, from, source_summary(exam, from, latest), "wait_caused_ms", NULL);
+    }
+}
+
 static void examine_waits(diagnosis *exam, const run_collectives *collectives)
 {
     scope *within = exam->within;
@@ -102,6 +122,8 @@ static void examine_waits(diagnosis *exam, const run_collectives *collectives)
         found->culprit = &profile_ops(within->capture)->gpus[collectives->straggler];
         found->keeps_its_time = true;
         quote(found, from, value_at(from->summary, 0), "straggler_device", NULL);
+    } else {
+        name_latest_rank(exam, found, collectives);
     }
     if (slow) {
         explain_straggler(exam, found, (size_t)(slow - within->gpus));

@@ -177,6 +177,22 @@ static void list_kernel(diagnosis *exam, finding *found, const source *from, con
     }
 }
 
+static void note_hidden_kernels(diagnosis *exam, finding *found, const source *from)
+{
+    double graph_ms = 0;
+    double kernel_ms = 0;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        graph_ms += source_number(exam, from, gpu, "graph_sum_ms");
+        kernel_ms += source_number(exam, from, gpu, "kernel_sum_ms");
+    }
+    if (graph_ms > kernel_ms) {
+        value_set_real(found->blanks, "graph_ms", graph_ms);
+        found->detail = say(exam, "top_kernels.graphs", found->blanks);
+        found->advice_key = "healthy.advice.graphs";
+        quote_gpus(exam, found, from, "graph_sum_ms");
+    }
+}
+
 static finding *list_kernels(diagnosis *exam, const char *name, size_t count, bool only_compute)
 {
     count = count > 0 ? count : DEFAULT_LISTED;
@@ -199,6 +215,7 @@ static finding *list_kernels(diagnosis *exam, const char *name, size_t count, bo
             list_kernel(exam, found, from, row);
         }
     }
+    note_hidden_kernels(exam, found, from);
     if (computes_little(exam) && !found->advice_key) {
         found->advice_key = "top_kernels.advice.minor";
     }
