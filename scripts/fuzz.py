@@ -79,7 +79,11 @@ def build() -> None:
     subprocess.run([ROOT / "scripts" / "packages", "install", "clang", "libclang-rt-dev"], check=True)
     options = ["-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS_DEBUG=-O1 -g1"]
     sanitizers = "-DNSIFT_SANITIZE=fuzzer-no-link,address,undefined"
-    subprocess.run(["cmake", "-S", ROOT, "-B", WORK, "--log-level=WARNING", *options, sanitizers], check=True)
+    subprocess.run(
+        ["cmake", "-S", ROOT, "-B", WORK, "--log-level=WARNING", *options, sanitizers],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     cores = str(os.cpu_count())
     subprocess.run(["cmake", "--build", WORK, "-j", cores, "-t", "fuzz_nsift"], check=True, stdout=subprocess.DEVNULL)
     PROFILE.unlink(missing_ok=True)

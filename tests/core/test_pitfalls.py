@@ -465,7 +465,6 @@ def test_38_missing_data_is_not_idle_time(profile):
     assert "incomplete" in " ".join(info["warnings"])
 
 
-@pytest.mark.xfail(reason="these skills do not yet warn of lost kernel records")
 @pytest.mark.parametrize("name", ["time_budget", "gpu_idle_gaps", "overlap_breakdown"])
 def test_38_idle_time_in_an_incomplete_trace_comes_with_a_warning(profile, name):
     assert "incomplete" in " ".join(profile(LOST_KERNELS).skill(name, *trim(0, 100))["warnings"])

@@ -1,6 +1,6 @@
 /* How much of each GPU's communication is hidden behind compute. */
 #include "analysis/budget.h"
-#include "analysis/skill.h"
+#include "analysis/lost_launches.h"
 
 /* Streams that run both kinds must hold this share of each kind's kernels before sharing is worth a mention. */
 #define SHARED_STREAM_PCT 5.0
@@ -38,6 +38,7 @@ static void put_stream_sharing(value *summary, const scoped_gpu *gpu, kernel_cou
 
 static void run_overlap_breakdown(skill_run *run)
 {
+    skill_warn_if_incomplete(run);
     const gpu_budget *budgets = scope_budgets(run->within);
     kernel_counts *by_stream = NEW_ARRAY(run->scratch, kernel_counts, profile_ops(run->capture)->stream_count);
     bool communicates = false;
