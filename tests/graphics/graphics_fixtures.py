@@ -79,7 +79,8 @@ def tables(frame_ms=10.0, metrics=None, ranges=RANGES, gpu="NVIDIA GeForce RTX 4
         "GPUTRACE_FRAME.xls": "".join(row(name, series(value)) for name, value in (METRICS | (metrics or {})).items()),
         "D3DPERF_EVENTS.xls": events,
         "GPUTRACE_REGIMES.xls": regimes,
-        "REPRO_INFO.xls": f"Computer Name\tdesk-4711\nDevice Name\t{gpu}\nGPU Clocks\t{clocks}\nMax Duration \t1000 ms\n"
+        "REPRO_INFO.xls": f"Computer Name\tdesk-4711\nDevice Name\t{gpu}\nGPU Clocks\t{clocks}\n"
+        "Max Duration \t1000 ms\n"
         f"Command Line\tC:\\Users\\Some One\\game.exe --server desk-4711 --token={SECRET}\n",
     }
 

@@ -147,6 +147,15 @@ static void describe_container(const gpu_report *report, value *into)
     }
 }
 
+/* The path may be another system's. */
+static const char *program_name(const char *path)
+{
+    while (path && strpbrk(path, "/\\")) {
+        path = strpbrk(path, "/\\") + 1;
+    }
+    return path;
+}
+
 void query_overview(gpu_query *query)
 {
     static const char *const facts[][2] = {{"gpu", "Device Name"},
@@ -155,12 +164,18 @@ void query_overview(gpu_query *query)
                                            {"api", "API"},
                                            {"nsightVersion", "Product Version"},
                                            {"metricSet", "Metric Set"},
-                                           {"gpuClocks", "GPU Clocks"}};
+                                           {"gpuClocks", "GPU Clocks"},
+                                           {"limitedTo", "Limited To"}};
     const gpu_report *report = query->report;
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         value_set_text(query->result, facts[i][0], gpu_fact_text(&report->facts, facts[i][1]));
     }
+    value_set_text(query->result, "program", program_name(gpu_fact_text(&report->facts, "Process File Name")));
     set_figure(query, query->result, "frameTimeMs", report->frame_ms);
+    value *times = value_set_array(query->result, "frameTimesMs");
+    for (size_t i = 0; i < report->frame_ms.count; i++) {
+        value_push(times, value_real(query->memory, report->frame_ms.values[i]));
+    }
     value *tables = value_set_array(query->result, "tables");
     for (export_table table = 0; table < EXPORT_TABLE_COUNT; table++) {
         if (report->files.tables[table]) {

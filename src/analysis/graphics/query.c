@@ -60,6 +60,20 @@ const gputrace *gpu_query_trace(gpu_query *query)
     return report->trace;
 }
 
+bool gpu_query_frame_span(const gpu_query *query, interval *span)
+{
+    const gputrace *trace = query->report->trace;
+    if (query->frame == NO_VALUE) {
+        return false;
+    }
+    if ((uint64_t)query->frame >= trace->frames.count) {
+        fail(FAULT_USAGE, "the trace file has the times of %zu frames, and not of frame %" PRId64, trace->frames.count,
+             query->frame);
+    }
+    *span = trace->frames.items[query->frame];
+    return true;
+}
+
 regex *gpu_query_pattern(const gpu_query *query, const char *parameter)
 {
     const char *pattern = value_get_text(query->args, parameter);

@@ -26,6 +26,9 @@ void gpu_query_unavailable(gpu_query *query, const char *reason);
 /* The decoded trace; or NULL, with the result marked unavailable. A damaged trace fails. */
 const gputrace *gpu_query_trace(gpu_query *query);
 
+/* The time of the frame that the query chose. False if it chose none. */
+bool gpu_query_frame_span(const gpu_query *query, interval *span);
+
 /* The argument as a pattern that ignores case; NULL if it was not given, which matches all. */
 regex *gpu_query_pattern(const gpu_query *query, const char *parameter);
 bool pattern_accepts(regex *pattern, const char *text);

@@ -74,8 +74,8 @@ static timed_labels exported_labels(const gpu_query *query)
 
 static timed_labels traced_labels(const gpu_query *query, const gputrace *trace)
 {
-    bool one_frame = query->frame != NO_VALUE && (uint64_t)query->frame < trace->frames.count;
-    interval window = one_frame ? trace->frames.items[query->frame] : (interval){INT64_MIN + 1, INT64_MAX};
+    interval window = {INT64_MIN + 1, INT64_MAX};
+    bool one_frame = gpu_query_frame_span(query, &window);
     timed_labels source = {&trace->labels, NEW_ARRAY(query->memory, double, trace->markers.count),
                            one_frame ? 1 : (double)max_size(trace->frames.count, 1), "marker-"};
     for (size_t i = 0; i < trace->markers.count; i++) {

@@ -54,6 +54,12 @@ static bool choose_window(gpu_query *query, const gputrace *trace, interval *win
     *window =
         (interval){window_edge(query, trace, "start_ns", "start_ms"), window_edge(query, trace, "end_ns", "end_ms")};
     bool has_times = window->start_ns != NO_VALUE || window->end_ns != NO_VALUE;
+    if (has_times + value_has(query->args, "marker_id") + (query->frame != NO_VALUE) > 1) {
+        fail(FAULT_USAGE, "give only one of marker_id, frame and a time window");
+    }
+    if (gpu_query_frame_span(query, window)) {
+        return true;
+    }
     if (!value_has(query->args, "marker_id")) {
         window->start_ns = max_i64(window->start_ns, 0);
         window->end_ns = window->end_ns == NO_VALUE ? INT64_MAX : window->end_ns;
@@ -61,9 +67,6 @@ static bool choose_window(gpu_query *query, const gputrace *trace, interval *win
             fail(FAULT_USAGE, "the time window must end after it starts");
         }
         return has_times;
-    }
-    if (has_times) {
-        fail(FAULT_USAGE, "give marker_id or a time window, not both");
     }
     uint32_t marker = gpu_query_id(query, "marker_id", "marker-", trace->markers.count);
     *window = trace->markers.items[marker].span;

@@ -106,6 +106,7 @@ static void describe_cost(const shader_costs *costs, const id_list *blocks, doub
     value_set_real(row, "pcSampleSharePercent", percent_of(samples_in(costs, blocks), total));
     value_set_real(row, "estimatedSampleSharePercent", estimate_pct);
     bool referenced = false;
+    int64_t registers = NO_VALUE;
     value *list = value_set_array(row, "codeBlocks");
     for (size_t i = 0; i < blocks->count; i++) {
         const gputrace_block *block = &costs->trace->shaders.blocks.items[blocks->items[i]];
@@ -118,7 +119,9 @@ static void describe_cost(const shader_costs *costs, const id_list *blocks, doub
         value_set_int(item, "pipelineCount", (int64_t)block->pipelines.count);
         value_set_bool(item, "debugBlobReferenced", block->debug_blob_referenced);
         referenced |= block->debug_blob_referenced;
+        registers = max_i64(registers, block->registers_per_thread);
     }
+    value_set_int(row, "maxRegistersPerThread", registers);
     value_set_bool(row, "debugBlobReferenced", referenced);
 }
 

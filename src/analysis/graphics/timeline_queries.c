@@ -125,6 +125,8 @@ typedef struct {
     bool once_per_interval;
     bool by_duration;
     const gputrace_marker *marker;
+    bool has_window;
+    interval window;
     ranking matches;
 } event_filter;
 
@@ -134,7 +136,7 @@ static bool call_matches(const event_filter *filter, uint32_t call)
     if (!filter->wanted_functions[record->function] || (filter->timed_only && record->boundary == NO_ID)) {
         return false;
     }
-    return !filter->marker || interval_touches(span_of(filter->trace, call), filter->marker->span);
+    return !filter->has_window || interval_touches(span_of(filter->trace, call), filter->window);
 }
 
 static void filter_stream(arena *memory, event_filter *filter, const gputrace_stream *stream)
@@ -166,11 +168,16 @@ static event_filter filter_from(const gpu_query *query, const gputrace *trace)
         const api_function *function = &trace->functions.list.items[i];
         filter.wanted_functions[i] = (function->kinds & category) && pattern_accepts(pattern, function->name);
     }
+    filter.window = (interval){0, INT64_MAX};
+    filter.has_window = gpu_query_frame_span(query, &filter.window);
     if (value_has(query->args, "marker_id")) {
         filter.marker = &trace->markers.items[gpu_query_id(query, "marker_id", "marker-", trace->markers.count)];
+        filter.window = interval_clip(filter.window, filter.marker->span);
+        filter.has_window = true;
     }
     filter.once_per_interval = value_get_bool(query->args, "once_per_interval", false);
-    filter.timed_only = value_get_bool(query->args, "timed_only", false) || filter.once_per_interval || filter.marker;
+    filter.timed_only =
+        value_get_bool(query->args, "timed_only", false) || filter.once_per_interval || filter.has_window;
     filter.by_duration = text_equal(value_get_text(query->args, "sort_by"), "duration");
     return filter;
 }

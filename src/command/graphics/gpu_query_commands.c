@@ -43,6 +43,7 @@ static value *run_get_gpu_trace_screenshot(request *call)
 #define TREE_PARAMS \
     PATH_PATTERN_PARAM, {"max_depth", PARAM_INT, "The deepest level; 0 is the outermost", .max = INFINITY}, \
     {"sort_by", PARAM_TEXT, "Tree order, or longest first", "order", .choices = "order|duration"}
+#define ONLY_FRAME_PARAM {"frame", PARAM_INT, "Only this frame, from 0", .max = INFINITY}
 #define INACTIVE_PARAM {"include_inactive", PARAM_BOOL, "Also those without samples or warps", "false"}
 // clang-format on
 
@@ -121,7 +122,7 @@ const command gpu_query_commands[] = {
         PARAMS(REPORT_PARAMS, {"timed_only", PARAM_BOOL, "Only calls that have a timing", "false"},
                {"function_regex", PARAM_TEXT, "A pattern for the function's name; case is ignored"},
                {"category", PARAM_TEXT, "Only calls of this kind", .choices = "all|" API_CATEGORIES},
-               {"marker_id", PARAM_TEXT, "Only calls on that marker's queue and in its time"},
+               {"marker_id", PARAM_TEXT, "Only calls on that marker's queue and in its time"}, ONLY_FRAME_PARAM,
                {"device_index", PARAM_INT, "Only this device"}, {"queue_index", PARAM_INT, "Only this queue"},
                {"stream_index", PARAM_INT, "Only this command stream"},
                {"once_per_interval", PARAM_BOOL, "One call for each timed interval", "false"},
@@ -170,7 +171,7 @@ const command gpu_query_commands[] = {
                 "block, shader and stall reason, with an unattributed bucket. Sample times are interpolated, not "
                 "exact. It needs a trace taken with real_time_shader_profiler.",
         .example = "nsift graphics analyze_gpu_trace_pc_sampling --path traces/before --marker-id marker-0",
-        PARAMS(REPORT_PARAMS, {"marker_id", PARAM_TEXT, "A marker, such as marker-92"},
+        PARAMS(REPORT_PARAMS, {"marker_id", PARAM_TEXT, "A marker, such as marker-92"}, ONLY_FRAME_PARAM,
                {"start_ms", PARAM_REAL, "The window's start, from the first frame's", .min = -1e9, .max = 1e9},
                {"end_ms", PARAM_REAL, "The window's end, not included", .min = -1e9, .max = 1e9},
                {"start_ns", PARAM_TEXT, "The start as an absolute time, such as a call's startNs"},

@@ -1,0 +1,104 @@
+/* The variants of info, diagnose, ask and verify for a GPU Trace. */
+#include "base/json.h"
+#include "command/graphics/judged_source.h"
+#include "command/graphics/tools.h"
+#include "judge/claims.h"
+#include "judge/graphics/gpu_answer.h"
+#include "render/answer_page.h"
+
+static bool has_gpu_trace(const request *call)
+{
+    return is_graphics_input(call->memory, value_get_text(call->args, "profile"));
+}
+
+static gpu_source source_of(request *call)
+{
+    return judged_source(call, value_get_text(call->args, "profile"));
+}
+
+static value *run_info(request *call)
+{
+    gpu_source source = source_of(call);
+    value *result = value_clone(call->memory, gpu_consult(&source, "get_gpu_trace_report_overview", "").result);
+    warn_of_unapplied_scope(&source, result);
+    return result;
+}
+
+static value *answer(request *call, const inquiry *asked)
+{
+    gpu_source source = source_of(call);
+    value *result = gpu_answer(&source, asked);
+    warn_of_unapplied_scope(&source, result);
+    return result;
+}
+
+static value *run_diagnose(request *call)
+{
+    language spoken = language_from_tag(value_get_text(call->args, "lang"));
+    return answer(call, &(inquiry){.spoken = spoken, .topics = {TOPIC_OVERVIEW}, .topic_count = 1});
+}
+
+static void render_answer(page *view, const value *result)
+{
+    page_answer(view, result);
+    if (value_has(result, "primary") && value_has(result, "origin")) {
+        page_line(view, TONE_FAINT, "%s", value_get_text(result, "origin"));
+    }
+    const value *skipped = value_get(result, "not_checked");
+    for (size_t i = 0; i < value_count(skipped); i++) {
+        page_line(view, TONE_FAINT, "%s", value_get_text(value_at(skipped, i), "why"));
+    }
+}
+
+static const value *measure_claim(void *source, const value *claim, const value *options)
+{
+    if (value_count(options) > 0) {
+        fail(FAULT_USAGE, "a claim on a GPU Trace has no scope; choose a frame or a range in its params");
+    }
+    return gpu_measure_claim(source, claim);
+}
+
+static scope *refuse_scope(void *source, const value *options)
+{
+    (void)source;
+    (void)options;
+    fail(FAULT_USAGE, "that analysis or scope is for Nsight Systems profiles, and this is a GPU Trace");
+}
+
+static value *run_verify(request *call)
+{
+    const char *path = value_get_text(call->args, "claims_file");
+    if ((path != NULL) == value_has(call->args, "claims")) {
+        fail(FAULT_USAGE, "verify needs either a file of claims, or a list of claims");
+    }
+    gpu_source source = source_of(call);
+    if (value_count(value_get(source.scope, "not_applied")) > 0 || value_has(source.scope, "frame")) {
+        fail(FAULT_USAGE, "on a GPU Trace, verify takes no scope; a claim chooses its frame in its params");
+    }
+    value *document = path ? json_read_file(call->memory, path) : value_get(call->args, "claims");
+    /* A saved answer's frame is in the params of each piece of its evidence. */
+    if (value_has(document, "primary")) {
+        value_remove(document, "scope");
+    }
+    claim_sources sources = {.context = &source, .open_scope = refuse_scope, .measure_other = measure_claim};
+    return claims_check(call->memory, sources, value_object(call->memory), document, path ? path : "claims");
+}
+
+static int verify_exit_code(const value *checked)
+{
+    return command_for_tool("verify_claims")->exit_code(checked);
+}
+
+const command gpu_answer_commands[] = {
+    {.name = "info", .accepts = has_gpu_trace, .run = run_info, .render = page_graphics},
+    {.name = "diagnose", .accepts = has_gpu_trace, .run = run_diagnose, .render = render_answer, .table = "findings"},
+    {
+        .name = "verify",
+        .accepts = has_gpu_trace,
+        .run = run_verify,
+        .render = page_claims,
+        .exit_code = verify_exit_code,
+        .table = "claims",
+    },
+    {0},
+};

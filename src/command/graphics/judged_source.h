@@ -1,0 +1,13 @@
+/* Lets `diagnose`, `ask`, `verify` and `diff` take a GPU Trace. */
+#ifndef NSIFT_COMMAND_GRAPHICS_JUDGED_SOURCE_H
+#define NSIFT_COMMAND_GRAPHICS_JUDGED_SOURCE_H
+
+#include "command/command.h"
+#include "judge/graphics/source.h"
+
+/* Of the request's scope only `step` applies, as a frame. */
+gpu_source judged_source(request *call, const char *path);
+
+void warn_of_unapplied_scope(const gpu_source *source, value *result);
+
+#endif

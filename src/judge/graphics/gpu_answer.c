@@ -1,0 +1,269 @@
+/* Chooses the findings that answer a question about a GPU Trace. */
+#include "judge/graphics/gpu_answer.h"
+
+#include "base/regex.h"
+#include "judge/graphics/findings.h"
+
+enum {
+    USUAL_ITEM_COUNT = 5,
+    SHORTEST_NAMED_PASS = 4,
+};
+
+typedef enum {
+    ON_TOPIC, /* Whatever the topic itself means. */
+    ON_STALLS,
+    ON_OCCUPANCY,
+    ON_DIVERGENCE,
+    ON_SHADERS,
+    ON_CALLS,
+} angle;
+
+typedef struct {
+    topic subject;
+    angle about;
+} aim;
+
+/* The more specific first. */
+static const struct {
+    const char *pattern;
+    aim meaning;
+} vocabulary[] = {
+    {"\\bstall|scoreboard|latency.bound|停顿|停頓|阻塞", {TOPIC_EFFICIENCY, ON_STALLS}},
+    {"occupan|\\bregisters?\\b|\\bwarp slots|占用率|佔用率|寄存器|暫存器", {TOPIC_EFFICIENCY, ON_OCCUPANCY}},
+    {"diverg|coheren|active threads|threads per warp|发散|發散|分歧", {TOPIC_EFFICIENCY, ON_DIVERGENCE}},
+    {"barrier|wait.for.idle|\\bwfi\\b|屏障", {TOPIC_SYNC}},
+    {"\\b(vram|dram|l2|l1(tex)?|pcie|caches?|bandwidth|textures?)\\b|memory.bound|带宽|頻寬|显存|顯存|缓存|快取",
+     {TOPIC_MEMORY}},
+    {"\\bcpu\\b.*\\b(bound|limit)", {TOPIC_IDLE}},
+    {"\\bunits?\\b|\\blimit(s|ed|ing|er)?\\b|throughput|\\bsms?\\b|\\balu\\b|rt.?core|吞吐|单元|單元|受限|限制",
+     {TOPIC_EFFICIENCY}},
+    {"shader|pipeline|\\bpso|着色器|著色器|管线|管線", {TOPIC_KERNELS, ON_SHADERS}},
+    {"\\bpass(es)?\\b|marker|\\branges?\\b|\\blabels?\\b|通道|标记|標記|阶段|階段", {TOPIC_LAYERS}},
+    {"\\bdraw|dispatch|\\bcalls?\\b|绘制|繪製|调用|呼叫", {TOPIC_KERNELS, ON_CALLS}},
+    {"frame.?(time|rate)|\\bfps\\b|how long.*\\bframe|frames? "
+     ".*(var(y|ies)|stable|steady)|[帧幀影格]+(时间|時間|率|耗时|耗時)|[帧幀].*多(久|长|長|少)",
+     {TOPIC_STEPS}},
+};
+
+typedef VECTOR(aim) aim_list;
+
+static void add_aim(arena *memory, aim_list *aims, aim wanted)
+{
+    for (size_t i = 0; i < aims->count; i++) {
+        if (aims->items[i].subject == wanted.subject) {
+            return;
+        }
+    }
+    VECTOR_PUSH(memory, *aims, wanted);
+}
+
+static aim_list aims_of(arena *memory, const inquiry *asked, const char *pass_name)
+{
+    aim_list aims = {0};
+    if (pass_name) {
+        add_aim(memory, &aims, (aim){TOPIC_LAYERS});
+    }
+    for (size_t i = 0; asked->text && i < COUNT_OF(vocabulary); i++) {
+        if (regex_search(regex_new(memory, vocabulary[i].pattern, true, "vocabulary"), asked->text)) {
+            add_aim(memory, &aims, vocabulary[i].meaning);
+        }
+    }
+    bool has_own = aims.count > 0;
+    for (size_t i = 0; i < asked->topic_count && !has_own; i++) {
+        bool on_occupancy = asked->topics[i] == TOPIC_EFFICIENCY && asked->about == FOCUS_OCCUPANCY;
+        add_aim(memory, &aims, (aim){asked->topics[i], on_occupancy ? ON_OCCUPANCY : ON_TOPIC});
+    }
+    return aims;
+}
+
+/* The longest marker name that the question spells out, unless it is a word that any question may hold. */
+static const char *named_pass(const gpu_source *source, const inquiry *asked)
+{
+    if (!asked->text) {
+        return NULL;
+    }
+    regex *everyday =
+        regex_new(source->memory, "^(frame|pass|draw|dispatch|render|shader|compute|main|time)s?$", true, "");
+    const value *rows = value_get(gpu_consult(source, "list_gpu_trace_passes", "limit=0").result, "rows");
+    const char *best = NULL;
+    for (size_t i = 0; i < value_count(rows); i++) {
+        const char *path = value_get_text(value_at(rows, i), "path");
+        const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+        if (strlen(name) >= (best ? strlen(best) + 1 : SHORTEST_NAMED_PASS) &&
+            text_contains_folded(asked->text, name) && !regex_search(everyday, name)) {
+            best = name;
+        }
+    }
+    return best ? best : asked->range_name;
+}
+
+static value *or_unknown(const gpu_exam *exam, value *found, topic subject, const char *key)
+{
+    found = found ? found : find_gpu_unknown(exam, subject, key);
+    value_set_text(found, "topic", topic_name(subject));
+    return found;
+}
+
+static value *reply_on_work(const gpu_exam *exam, angle about)
+{
+    value *found = about == ON_CALLS ? NULL : find_gpu_shaders(exam);
+    found = found ? found : find_gpu_calls(exam);
+    if (!found && about == ON_TOPIC) {
+        found = find_gpu_passes(exam, NULL);
+    }
+    return or_unknown(exam, found, TOPIC_KERNELS, "no_timeline");
+}
+
+static value *reply_on_efficiency(const gpu_exam *exam, const inquiry *asked, angle about)
+{
+    if (about == ON_STALLS) {
+        return or_unknown(exam, find_gpu_stalls(exam), TOPIC_EFFICIENCY, "no_stalls");
+    }
+    if (about == ON_OCCUPANCY || about == ON_DIVERGENCE) {
+        value *found = about == ON_OCCUPANCY ? find_gpu_occupancy(exam) : find_gpu_divergence(exam);
+        return or_unknown(exam, found, TOPIC_EFFICIENCY, "no_metrics");
+    }
+    if (asked->about == FOCUS_TENSOR_CORES || asked->about == FOCUS_MFU) {
+        return find_gpu_unknown(exam, TOPIC_EFFICIENCY, "not_in_trace");
+    }
+    return or_unknown(exam, find_gpu_limit(exam), TOPIC_EFFICIENCY, "no_metrics");
+}
+
+static value *reply_on(const gpu_exam *exam, const inquiry *asked, aim wanted, const char *pass_name)
+{
+    switch (wanted.subject) {
+    case TOPIC_IDLE:
+        return or_unknown(exam, find_gpu_idle(exam), TOPIC_IDLE, "no_metrics");
+    case TOPIC_KERNELS:
+        return reply_on_work(exam, wanted.about);
+    case TOPIC_MEMORY:
+        return asked->about == FOCUS_FOOTPRINT ? find_gpu_unknown(exam, TOPIC_MEMORY, "not_in_trace")
+                                               : or_unknown(exam, find_gpu_memory(exam), TOPIC_MEMORY, "no_metrics");
+    case TOPIC_SYNC:
+        return or_unknown(exam, find_gpu_waits(exam), TOPIC_SYNC, "no_metrics");
+    case TOPIC_STEPS:
+        return or_unknown(exam, find_gpu_frames(exam), TOPIC_STEPS, "no_metrics");
+    case TOPIC_LAYERS:
+        return or_unknown(exam, find_gpu_passes(exam, pass_name), TOPIC_LAYERS,
+                          pass_name ? "no_such_pass" : "no_markers");
+    case TOPIC_EFFICIENCY:
+        return reply_on_efficiency(exam, asked, wanted.about);
+    default:
+        return find_gpu_unknown(exam, wanted.subject, "not_in_trace");
+    }
+}
+
+static void show(value *shown, const value *found)
+{
+    for (size_t i = 0; found && i < value_count(shown); i++) {
+        if (text_equal(value_get_text(value_at(shown, i), "id"), value_get_text(found, "id"))) {
+            return;
+        }
+    }
+    if (found) {
+        value_push(shown, found);
+    }
+}
+
+static void show_if_problem(value *shown, const value *found)
+{
+    show(shown, text_equal(value_get_text(found, "verdict"), "problem") ? found : NULL);
+}
+
+static void skip(const gpu_exam *exam, value *answer, const char *check, const char *key)
+{
+    value *skipped = value_push_object(value_get(answer, "not_checked"));
+    value_set_text(skipped, "check", check);
+    value_set_text(skipped, "why", gpu_say(exam, key, NULL));
+}
+
+static void show_diagnosis(const gpu_exam *exam, value *answer, value *shown)
+{
+    value *idle = find_gpu_idle(exam);
+    value *limit = find_gpu_limit(exam);
+    value *passes = find_gpu_passes(exam, NULL);
+    value *calls = find_gpu_calls(exam);
+    value *stalls = find_gpu_stalls(exam);
+    if (100 - gpu_number(exam->summary.result, "activity.graphicsEngineActive.value") >= GPU_MOSTLY_IDLE_PCT) {
+        show(shown, idle);
+    }
+    show(shown,
+         or_unknown(exam, limit, text_equal(value_get_text(limit, "topic"), "memory") ? TOPIC_MEMORY : TOPIC_EFFICIENCY,
+                    "no_metrics"));
+    show(shown, passes);
+    show(shown, find_gpu_pass_limit(exam, NULL));
+    show(shown, calls);
+    show_if_problem(shown, idle);
+    show_if_problem(shown, find_gpu_waits(exam));
+    show_if_problem(shown, find_gpu_divergence(exam));
+    show(shown, find_gpu_shaders(exam));
+    show(shown, stalls);
+    show(shown, find_gpu_frames(exam));
+    if (!passes) {
+        skip(exam, answer, "passes", "no_markers");
+    }
+    if (!calls) {
+        skip(exam, answer, "calls", "no_timeline");
+    }
+    if (!stalls) {
+        skip(exam, answer, "stalls", "no_stalls");
+    }
+}
+
+static value *begin_answer(const gpu_exam *exam, const inquiry *asked, aim_list aims)
+{
+    value *answer = value_object(exam->memory);
+    value_set_int(answer, "schema", 1);
+    value_set_text(answer, "question", asked->text);
+    value_set_text(answer, "language", language_tag(asked->spoken));
+    value *topics = value_set_array(answer, "topics");
+    for (size_t i = 0; i < aims.count; i++) {
+        value_push_text(topics, topic_name(aims.items[i].subject));
+    }
+    value_set(answer, "scope", exam->source->scope);
+    value_set_text(answer, "origin",
+                   value_has(exam->summary.result, "origin") ? gpu_say(exam, "of_replay", NULL) : NULL);
+    value_set_real(answer, "frame_ms", exam->frame_ms);
+    value_set(answer, "primary", NULL);
+    value_set_array(answer, "findings");
+    value_set_array(answer, "not_checked");
+    value_set(answer, "warnings", value_get(exam->summary.result, "warnings"));
+    return answer;
+}
+
+value *gpu_answer(const gpu_source *source, const inquiry *asked)
+{
+    arena *memory = source->memory;
+    gpu_exam exam = {source, memory, asked->spoken, asked->count > 0 ? asked->count : USUAL_ITEM_COUNT,
+                     gpu_consult(source, "get_gpu_trace_summary", "")};
+    exam.frame_ms = gpu_number(exam.summary.result, "range.duration.value");
+    const char *pass_name = named_pass(source, asked);
+    aim_list aims = aims_of(memory, asked, pass_name);
+    value *answer = begin_answer(&exam, asked, aims);
+    if (aims.count == 0) {
+        text_list questions = text_split(memory, gpu_say(&exam, "examples", NULL), '|');
+        value *examples = value_set_array(answer, "examples");
+        for (size_t i = 0; i < questions.count; i++) {
+            value_push_text(examples, questions.items[i]);
+        }
+        return answer;
+    }
+    value *shown = value_array(memory);
+    for (size_t i = 0; i < aims.count; i++) {
+        if (aims.items[i].subject == TOPIC_OVERVIEW) {
+            show_diagnosis(&exam, answer, shown);
+        } else {
+            show(shown, reply_on(&exam, asked, aims.items[i], pass_name));
+        }
+    }
+    if (aims.items[0].subject == TOPIC_LAYERS) {
+        show(shown, find_gpu_pass_limit(&exam, pass_name));
+        show(shown, text_equal(value_get_text(value_at(shown, 0), "id"), "no_markers") ? find_gpu_calls(&exam) : NULL);
+    }
+    show_if_problem(shown, find_gpu_idle(&exam));
+    show_if_problem(shown, find_gpu_limit(&exam));
+    value_set(answer, "primary", value_at(shown, 0));
+    value_slice(shown, 1, value_count(shown) - 1);
+    value_set(answer, "findings", shown);
+    return answer;
+}

@@ -1,0 +1,110 @@
+"""info, diagnose and verify on a GPU Trace."""
+
+import json
+import shlex
+
+import pytest
+from graphics_fixtures import ACTIVE, PCT, SM, VRAM, environment, install, logged, write_capture, write_export
+from trace_fixtures import sample_trace
+
+UNALLOCATED = "TriageSCG.tpc__warps_inactive_sm_active_realtime" + PCT
+PIXEL_WARPS = "TPC.TriageSCG.tpc__warps_active_shader_ps_realtime" + PCT
+STALLED = "GPUTrace.PCSampler.tpc__warps_issue_stalled_"
+STALLS = {STALLED + "selected" + PCT: 30, STALLED + "barrier" + PCT: 15, STALLED + "wait" + PCT: 5}
+
+
+def findings(answer):
+    return {found["id"]: found for found in [answer["primary"], *answer["findings"]]}
+
+
+@pytest.mark.parametrize(
+    "metrics, cause, topic, said",
+    [
+        ({}, "throughput_bound", "efficiency", "SM"),
+        ({SM: 40, VRAM: 91}, "throughput_bound", "memory", "VRAM"),
+        ({SM: 70}, "throughput_high", "efficiency", "70.0%"),
+        ({SM: 40, "PCI.TriageSCG.pcie__throughput" + PCT: 99, **STALLS}, "latency_bound", "efficiency", "barrier"),
+        ({SM: 40, PIXEL_WARPS: 10, UNALLOCATED: 70}, "low_occupancy", "efficiency", "12.5%"),
+        ({SM: 45, ACTIVE: 50}, "gpu_idle", "idle", "50.0%"),
+    ],
+)
+def test_the_primary_finding_is_the_cause(nsift, tmp_path, metrics, cause, topic, said):
+    primary = nsift.json("diagnose", write_export(tmp_path, metrics=metrics))["primary"]
+    assert (primary["id"], primary["topic"], primary["verdict"]) == (cause, topic, "problem")
+    assert said in primary["title"] and primary["impact_ms"] == (5 if cause == "gpu_idle" else None)
+
+
+def test_idle_time_does_not_hide_the_limiting_unit(nsift, tmp_path):
+    found = findings(nsift.json("diagnose", write_export(tmp_path, metrics={SM: 45, ACTIVE: 50})))
+    assert "90.0% while" in found["throughput_bound"]["title"]
+
+
+@pytest.mark.parametrize("unallocated, is_problem", [(45, False), (5, True)])
+def test_waiting_for_idle_is_a_problem_only_if_it_empties_the_sms(nsift, tmp_path, unallocated, is_problem):
+    metrics = {"fe__cycles_stalled_cmd_wfi_queue_sync" + PCT: 97, UNALLOCATED: unallocated}
+    found = findings(nsift.json("diagnose", write_export(tmp_path, metrics=metrics)))
+    assert ("waits_for_idle" in found) == is_problem
+
+
+def test_the_costliest_pass_is_judged_by_its_own_metrics(nsift, tmp_path):
+    found = findings(nsift.json(write_export(tmp_path, metrics={SM: 40})))
+    assert [item["self_ms"] for item in found["costliest_passes"]["items"]] == [6, 2, 1, 0.5]
+    assert (
+        "Light/Dark" in found["pass_throughput_bound"]["title"] and "95.0%" in found["pass_throughput_bound"]["title"]
+    )
+
+
+def test_a_trace_file_adds_calls_shaders_and_stalls(nsift, tmp_path):
+    (tmp_path / "any name").write_bytes(sample_trace(tmp_path))
+    answer = nsift.json("diagnose", tmp_path / "any name")
+    found = findings(answer)
+    assert answer["primary"]["verdict"] == "unknown"
+    assert [item["duration_ms"] for item in found["costliest_calls"]["items"][:3]] == [0.005, 0.002, 0.001]
+    assert "00000000000000c3" in found["costliest_shaders"]["title"]
+    assert found["top_stall"]["items"][0] == {"stall": "long_scoreboard_pipe_l1tex", "warps_pct": 50}
+    assert nsift.json("verify", tmp_path / "any name", "-", input=json.dumps(answer))["verdict"] == "supported"
+
+
+@pytest.mark.parametrize("language", ["en", "zh-Hans", "zh-Hant"])
+def test_all_evidence_can_be_run_again_and_verified(nsift, tmp_path, language):
+    export = write_export(tmp_path / "it's here", frame_ms=[10, 14, 11], metrics={SM: [40, 50, 45], **STALLS})
+    answer = nsift.json("diagnose", export, "--step", 1, "--lang", language)
+    assert answer["frame_ms"] == 14
+    for found in findings(answer).values():
+        assert "{" not in found["title"] + found["advice"] and "?" not in found["title"]
+        assert repr(found["evidence"][0]["value"]).removesuffix(".0") in nsift(*shlex.split(found["verify"])[1:]).stdout
+    assert nsift.json("verify", export, "-", input=json.dumps(answer))["verdict"] == "supported"
+    answer["primary"]["evidence"][0]["value"] = 45
+    assert nsift.json("verify", export, "-", input=json.dumps(answer), code=1)["claims"][0]["measured"] == 50
+
+
+def test_a_scope_that_has_no_meaning_is_said_not_to_apply(nsift, tmp_path):
+    answer = nsift.json("diagnose", write_export(tmp_path), "--trim", 1, 2)
+    assert answer["scope"]["not_applied"][0]["option"] == "trim" and "--trim" in answer["warnings"][0]
+
+
+def test_judging_never_starts_a_replay(nsift, tmp_path):
+    programs = install(tmp_path / "tools")
+    env = environment(tmp_path, programs)
+    capture = write_capture(tmp_path / "frame.ngfx-capture")
+    assert "collect_gpu_trace_report" in nsift("diagnose", capture, env=env, code=3).stderr
+    claims = [
+        {"analysis": tool, "field": "status", "value": "ok", "params": {"capture_path": str(capture)}}
+        for tool in ("get_gpu_trace_summary", "profile_capture", "time_budget")
+    ]
+    checked = nsift.json("verify", write_export(tmp_path / "export"), "-", input=json.dumps(claims), env=env, code=4)
+    assert checked["summary"]["unverifiable"] == 3 and logged(programs) == []
+
+
+def test_info(nsift, tmp_path):
+    result = nsift.json("info", write_export(tmp_path) / "BASE" / "FRAME.xls")
+    assert (result["gpu"], result["inventory"]["counts"]["ranges"]) == ("NVIDIA GeForce RTX 4070", 5)
+
+
+def test_real_traces(nsift, shared):
+    folder = shared / "corpus" / "graphics"
+    answer = nsift.json("diagnose", folder / "ada-2026.1-t1")
+    assert answer["primary"]["id"] == "low_occupancy" and "255 registers" in answer["primary"]["title"]
+    assert findings(answer)["costliest_calls"]["items"][0]["duration_ms"] == 19.231968
+    idle = nsift.json("diagnose", folder / "ampere-2026.1-sampler-run1")["primary"]
+    assert idle["impact_ms"] == pytest.approx(11.4001 * (1 - 0.634182))
