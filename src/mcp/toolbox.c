@@ -1,0 +1,218 @@
+/* Choosing the tools, and their schemas and annotations. */
+#include "mcp/toolbox.h"
+
+#include "base/error.h"
+#include "base/json.h"
+
+/* The members that mean the same in every result that has them. Results have others too, and gain more over time. */
+static const char result_members[] =
+    "{\"schema\": {\"type\": \"integer\"},"
+    " \"status\": {\"type\": \"string\", \"description\": \"ok, or unavailable with a reason\"},"
+    " \"reason\": {\"type\": \"string\", \"description\": \"Why the profile cannot answer, and what to capture\"},"
+    " \"warnings\": {\"type\": \"array\", \"items\": {\"type\": \"string\"}},"
+    " \"verify\": {\"type\": \"string\", \"description\": \"A command line that reproduces the result\"},"
+    " \"scope\": {\"type\": \"object\", \"description\": \"The window, GPUs and processes really used\"},"
+    " \"analysis\": {\"type\": \"string\"},"
+    " \"summary\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}},"
+    " \"rows\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}},"
+    " \"total_rows\": {\"type\": \"integer\", \"description\": \"Before max_rows or limit\"},"
+    " \"definitions\": {\"type\": \"object\", \"description\": \"What each figure means\"},"
+    " \"topics\": {\"type\": \"array\", \"items\": {\"type\": \"string\"}},"
+    " \"primary\": {\"anyOf\": [{\"type\": \"object\"}, {\"type\": \"null\"}], \"description\": \"The answer\"},"
+    " \"findings\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}, \"description\": \"Other findings\"},"
+    " \"not_checked\": {\"type\": \"array\"},"
+    " \"verdict\": {\"type\": \"string\"},"
+    " \"claims\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}},"
+    " \"skills\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}},"
+    " \"page\": {\"type\": \"object\", \"description\": \"Present if the result was cut to fit: lists gives first, "
+    "count"
+    " and total for each cut list, and next_cursor is the cursor for the rest, or null\"}}";
+
+typedef struct {
+    const char *tool;
+    const char *always; /* Members of the result, beside `schema`. */
+    const char *sometimes;
+    bool is_repeatable;
+} tool_traits;
+
+/* In the order of an investigation, which is also that of the list. Any other tool follows, with `other_tools`. */
+static const tool_traits known_tools[] = {
+    {"diagnose_profile", "scope topics primary findings", "not_checked", true},
+    {"ask_profile", "topics primary findings", "scope not_checked", true},
+    {"profile_info", "", "scope warnings verify", true},
+    {"list_skills", "skills", ""},
+    {"run_skill", "analysis status scope summary rows total_rows definitions warnings verify", "reason", true},
+    {"verify_claims", "verdict claims", ""},
+    {"diff_profiles", "verdict", "warnings verify", true},
+    {"compare_ranks", "summary rows", "status reason definitions warnings verify", true},
+    {"run_stats", "status scope rows total_rows verify", "reason", true},
+    {"query_sql", "rows", "warnings verify"},
+};
+
+static const tool_traits other_tools = {NULL, "", "status reason warnings verify"};
+
+static const tool_traits *traits_of(const command *tool)
+{
+    for (size_t i = 0; i < COUNT_OF(known_tools); i++) {
+        if (text_equal(known_tools[i].tool, tool->tool)) {
+            return &known_tools[i];
+        }
+    }
+    return &other_tools;
+}
+
+bool mcp_tool_is_repeatable(const command *tool)
+{
+    return traits_of(tool)->is_repeatable;
+}
+
+static bool is_chosen(const command *tool, text_list choices)
+{
+    bool chosen = false;
+    for (size_t i = 0; i < choices.count; i++) {
+        chosen |= text_equal(choices.items[i], "all") || text_equal(choices.items[i], tool->tool) ||
+                  text_equal(choices.items[i], tool->is_graphics ? "graphics" : "systems");
+    }
+    return chosen;
+}
+
+static text_list read_choices(arena *memory, const char *typed)
+{
+    text_list known = text_split(memory, "systems graphics all", ' ');
+    for (size_t i = 0; i < command_count(); i++) {
+        if (command_at(i)->tool) {
+            VECTOR_PUSH(memory, known, command_at(i)->tool);
+        }
+    }
+    text_list choices = text_split(memory, typed, ',');
+    for (size_t i = 0; i < choices.count; i++) {
+        const char *choice = choices.items[i] = text_trim(memory, choices.items[i]);
+        size_t at = 0;
+        while (at < known.count && !text_equal(known.items[at], choice)) {
+            at++;
+        }
+        if (at == known.count) {
+            fail(FAULT_USAGE, "tools takes systems, graphics, all or the names of tools, not '%s'%s", choice,
+                 text_suggestion(memory, choice, known.items, known.count));
+        }
+    }
+    return choices;
+}
+
+mcp_toolbox *mcp_toolbox_new(arena *owner, session *shared, const mcp_options *options)
+{
+    mcp_toolbox *toolbox = NEW(owner, mcp_toolbox);
+    *toolbox = (mcp_toolbox){.shared = shared, .recent = mcp_recent_new(owner), .reply_bytes = options->reply_bytes};
+    text_list choices = read_choices(owner, options->tools);
+    for (size_t i = 0; i < COUNT_OF(known_tools); i++) {
+        const command *tool = command_for_tool(known_tools[i].tool);
+        if (tool && is_chosen(tool, choices)) {
+            VECTOR_PUSH(owner, toolbox->tools, tool);
+        }
+    }
+    for (size_t i = 0; i < command_count(); i++) {
+        const command *tool = command_at(i);
+        if (tool->tool && traits_of(tool) == &other_tools && is_chosen(tool, choices)) {
+            VECTOR_PUSH(owner, toolbox->tools, tool);
+        }
+    }
+    return toolbox;
+}
+
+bool mcp_offers(const mcp_toolbox *toolbox, const char *name)
+{
+    for (size_t i = 0; i < toolbox->tools.count; i++) {
+        if (text_equal(toolbox->tools.items[i]->tool, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const command *mcp_tool_named(arena *memory, const mcp_toolbox *toolbox, const char *name)
+{
+    const command *tool = command_for_tool(name);
+    if (tool && !mcp_offers(toolbox, name)) {
+        fail(FAULT_USAGE, "the tool %s is left out by this server's --tools option", name);
+    }
+    if (!tool) {
+        text_list names = {0};
+        for (size_t i = 0; i < toolbox->tools.count; i++) {
+            VECTOR_PUSH(memory, names, toolbox->tools.items[i]->tool);
+        }
+        fail(FAULT_USAGE, "there is no tool '%s'%s", text_truncate(memory, name, 80),
+             text_suggestion(memory, name, names.items, names.count));
+    }
+    return tool;
+}
+
+const param *mcp_tool_params(arena *memory, const command *tool)
+{
+    VECTOR(param) offered = {0};
+    for (const param *declared = command_params(memory, tool); declared->name; declared++) {
+        if (!declared->cli_only) {
+            VECTOR_PUSH(memory, offered, *declared);
+        }
+    }
+    if (!tool->gives_image) {
+        VECTOR_PUSH(memory, offered, (param){"cursor", PARAM_TEXT, "page.next_cursor of this same call's last reply"});
+    }
+    VECTOR_PUSH(memory, offered, (param){0});
+    return offered.items;
+}
+
+static value *input_schema(arena *memory, const command *tool)
+{
+    value *schema = params_schema(memory, mcp_tool_params(memory, tool));
+    /* Every scope takes this alias; here it is spelled out, as nsys-ai's tool of this name has it. */
+    if (text_equal(tool->tool, "diff_profiles")) {
+        value *gpu = value_set_object(value_get(schema, "properties"), "gpu");
+        value_set_text(gpu, "type", "integer");
+        value_set_text(gpu, "description", "One GPU; instead of device");
+    }
+    return schema;
+}
+
+static value *output_schema(arena *memory, const command *tool, const value *members)
+{
+    const tool_traits *traits = traits_of(tool);
+    value *schema = value_object(memory);
+    value_set_text(schema, "type", "object");
+    value *properties = value_set_object(schema, "properties");
+    value *required = value_set_array(schema, "required");
+    const char *const lists[] = {"schema", traits->always, traits->sometimes, "page"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        text_list names = text_split(memory, lists[i], ' ');
+        for (size_t j = 0; j < names.count && *lists[i]; j++) {
+            value_set(properties, names.items[j], value_get(members, names.items[j]));
+            if (i < 2) {
+                value_push_text(required, names.items[j]);
+            }
+        }
+    }
+    return schema;
+}
+
+value *mcp_tool_list(arena *memory, const mcp_toolbox *toolbox)
+{
+    const value *members = json_parse(memory, result_members, sizeof result_members - 1, "the output schemas");
+    value *list = value_array(memory);
+    for (size_t i = 0; i < toolbox->tools.count; i++) {
+        const command *tool = toolbox->tools.items[i];
+        value *entry = value_push_object(list);
+        value_set_text(entry, "name", tool->tool);
+        value_set_text(entry, "title", tool->summary);
+        value_set_text(entry, "description", tool->help ? tool->help : tool->summary);
+        value_set(entry, "inputSchema", input_schema(memory, tool));
+        /* Some clients drop an image that comes beside structured content. */
+        if (!tool->gives_image) {
+            value_set(entry, "outputSchema", output_schema(memory, tool, members));
+        }
+        value *hints = value_set_object(entry, "annotations");
+        value_set_bool(hints, "readOnlyHint", !tool->has_effects);
+        value_set_bool(hints, "destructiveHint", text_starts_with(tool->tool, "release_"));
+        value_set_bool(hints, "idempotentHint", !tool->has_effects);
+        value_set_bool(hints, "openWorldHint", false);
+    }
+    return list;
+}
