@@ -1,0 +1,69 @@
+/* How people ask about launches, syncs and the host's own work. */
+#include "judge/question/vocabulary.h"
+
+const topic_term host_terms[] = {
+    {TOPIC_LAUNCH, 13,
+     "$launch ?的 overhead/latency/bound/limited/cost/rate/queue/gap/delay/storm/开销/延迟/延时/瓶颈/成本/次数/频率/"
+     "队列/伫列|cudagraph/cudalaunch+/culaunch+/graphlaunch/graphcapture/cuda图|$tiny ?$tiny/cuda/gpu/的 $kernel/op|"
+     "$kernel ?are/is/be ?是不是/会不会/是否 ?都 ?too/so/very/really/太/很/过 $tiny .|"
+     "$kernel ~ too/太/过 $tiny/many/多|too many ~ $kernel/$launch/op|$kernel ?的 数量/个数 ~ 多|"
+     "fuse/fusion/fusing/融合|merge/combine/batch/合并 ~ $kernel/launch/op|"
+     "$cpu ~ $launch/issue/queue ~ fast/quick+/enough/快/够快/慢/来不及|$launch ~ 跟不上/来不及/太慢"},
+    {TOPIC_LAUNCH, 11,
+     "$kernel ?的 $launch|$launch/issue/fire ?the/a/of/each/off/了 $kernel|$launch ?了 多少/太多|"
+     "$many ?of $kernel/launch|queue depth|$launch/queue/issue ~ work ~ fast/quick+/enough|per $kernel/op overhead|"
+     "death by a thousand|time/delay/latency/lag between ~ $launch/call ~ start/execut+/run|"
+     "api/driver ?call overhead|$kernel ?的 调度/排程|调度/排程 开销|how long ~ $kernel ~ queue|"
+     "run/stay/get ahead of ~ $gpu"},
+    {TOPIC_LAUNCH, 8, "launch/dispatch/enqueue/下发/发射/派发|graph ~ help/worth/capture/replay"},
+    {TOPIC_LAUNCH, 5, "启动/queue/submit/submission/排队"},
+
+    {TOPIC_SYNC, 13,
+     "devicesync+/streamsync+/eventsync+/cudasync+/ctxsync+/streamwaitevent/blockuntilready/cudalaunchblocking|"
+     "$cpu/implicit/explicit/hidden/blocking/forced/unnecessary/needless $sync|$sync point/call/overhead/stall/点|"
+     "$cpu ?is/was/thread/side/端 ?being/ever/often/always/just/keep/get/spend/是不是/有没有/是否/会不会 ?一直/老是/"
+     "都/time ?在/被 $wait ~ $gpu/$kernel/result/stream|block/stall/阻塞/卡住/挡住 ?the/了 $cpu|"
+     "blocking ?cuda/api call/api|loss/tensor item/tolist|item call|call/calling/调用/呼叫 ~ item/tolist/numpy|"
+     "drain/flush ~ queue/$gpu/pipeline/stream|隐式同步/显式同步/强制同步/同步点/阻塞调用/阻塞呼叫/阻塞式"},
+    {TOPIC_SYNC, 10, "synchroni+|$cpu ~ blocked/阻塞|$cpu ~ wait/等 ~ $gpu"},
+    {TOPIC_SYNC, 9, "$sync"},
+    {TOPIC_SYNC, 7, "item/blocking/barrier/fence/lockstep/阻塞/屏障|seriali+|async+/异步/非同步"},
+
+    {TOPIC_HOST, 13,
+     "dataloader/dataload/datapipeline/inputpipeline/numworker/prefetchfactor/tfdata/dali/webdataset/collate+/"
+     "getitem/inputbound/iobound/datafeed|"
+     "data/input/batch loading/loader/prep+/fetch/read/ingest+/starv+/feeding/supply/augment+|"
+     "load/read/fetch/prepar+/decode ?the/of/my/in/next ?training/next data/batch/dataset/sample/image/file/input|"
+     "$wait/starv+/hungry for/on/of ?the/its/a ?next/new/training/input data/batch/input/sample/disk/io|"
+     "$data ?的 加载/载入/读取/预处理/前处理/准备/增强/供给/供应/管道/管线/流水线|"
+     "加载/载入/读取/读/准备/喂/取 ?训练 数据/资料/图片/样本/文件/档案|等/等待 ?下一 ?个/批 数据/资料/batch/输入|"
+     "数据/资料 ~ 跟不上/供不上/喂不/来不及/不够快",
+     FOCUS_DATA_LOADING},
+    {TOPIC_HOST, 9,
+     "loader/preprocess+/augment+/tokeniz+/tokenis+/dataset/disk/io/storage/nfs/ssd/jpeg/filesystem|"
+     "feed ~ $gpu/fast/quick+|more worker|$gpu ~ fed ~ fast/quick+|"
+     "预处理/前处理/磁盘/磁碟/硬盘/硬碟/数据集/资料集/读盘/喂不饱",
+     FOCUS_DATA_LOADING},
+    {TOPIC_HOST, 13,
+     "cudamalloc+/cudafree+/malloc/allocator/cumemalloc+/cudahostalloc/emptycache/mempool|"
+     "$memory alloc+/pool/churn/fragment+|alloc+/free ?gpu/device/of $memory/buffer|"
+     "alloc+ overhead/churn/cost/time/call|alloc+ and free|$memory ?的 分配/配置/申请/释放/池/碎片|"
+     "分配/配置/申请/释放 ?gpu $memory|分配器",
+     FOCUS_ALLOCATION},
+    {TOPIC_HOST, 9, "alloc+/dealloc+/realloc+", FOCUS_ALLOCATION},
+    {TOPIC_HOST, 13,
+     "jit/torchcompile/recompil+/nvrtc/autotun+/dynamo/inductor/ptx/graphbreak/cumoduleload+/cudnnbenchmark|"
+     "module/lazy/library/$kernel load|load ?cuda module|$kernel/triton/xla compil+|即时编译/重新编译/重编译|"
+     "模块/模组 加载/载入",
+     FOCUS_COMPILATION},
+    {TOPIC_HOST, 9, "compil+/编译", FOCUS_COMPILATION},
+    {TOPIC_HOST, 12,
+     "$cpu ?side/端/侧 ?的 bound/limited/overhead/bottleneck/work/code/time/瓶颈/开销/受限/代码/程式码|"
+     "gil/gc/垃圾回收|garbage collect+|$gpu ~ $wait/starv+/held ~ $cpu|$cpu ~ keep/keeping up|"
+     "$cpu ~ 跟不上/拖/太慢/扯后腿|$cpu ~ hold/holding/slow/starv+/drag ~ $gpu/back/down/up|"
+     "framework/interpreter overhead|$cpu ~ bottleneck/culprit/瓶颈|bottleneck+/瓶颈/bound/limited ~ $cpu|"
+     "$which ~ $cpu $op/thread"},
+    {TOPIC_HOST, 8, "$cpu|logging/checkpoint/日志/检查点"},
+    {TOPIC_HOST, 5, "thread/线程/执行绪/加载/载入/loading/mutex/syscall"},
+    {0},
+};

@@ -1,0 +1,116 @@
+/* How people ask about communication, balance, steps, parts of the model, and the run as a whole. */
+#include "judge/question/vocabulary.h"
+
+const topic_term job_terms[] = {
+    {TOPIC_COMMUNICATION, 13,
+     "$comm * overlap+/hidden/hide/exposed/concurrent+/parallel/重叠/掩盖/隐藏/藏/暴露/并行/盖住/遮|"
+     "overlap+/hidden/hide/exposed/重叠/掩盖/隐藏/暴露 * $comm",
+     FOCUS_OVERLAP},
+    {TOPIC_COMMUNICATION, 9, "overlap+/重叠", FOCUS_OVERLAP},
+    {TOPIC_COMMUNICATION, 13,
+     "gradient/grad/parameter/param/梯度/参数 ?的 $sync/exchange/averag+/reduc+/aggregat+/bucket/交换/聚合/规约/"
+     "归约/汇总|$sync/exchang+/averag+/reduce/send/share/交换 ?the/of gradient/grad/梯度|$gpu to/2 $gpu|"
+     "inter/cross $gpu/$rank|$copy/$move/exchange/talk/chat ~ between/across/among ?the/my gpu/$rank/card|"
+     "$gpu/$rank ~ talk/chat+/gossip|talk ~ each other|卡间/跨卡/跨节点/跨机/机间|"
+     "gpu/卡/节点 之间/间 ~ $copy/交换/沟通/传/同步|$most/$which ~ nccl/collective/$comm $kernel/$op|"
+     "nccl/$comm $kernel"},
+    {TOPIC_COMMUNICATION, 11,
+     "nccl+/rccl/allreduce/allgather/reducescatter/alltoall/all2all/sendrecv/nvlink/nvswitch/infiniband/rdma/roce/"
+     "mpi/gloo/interconnect/nvshmem/busbw/p2p/peertopeer/集合通信/集合通讯/集体通讯/全规约/全归约|"
+     "$comm/network ?的 bound/overhead/cost/time/bandwidth/volume/开销/瓶颈/时间/耗时/带宽/频宽/占比/量"},
+    {TOPIC_COMMUNICATION, 9,
+     "$comm/broadcast/fabric/ethernet/互联/互连/广播|message/bucket size|over/on the wire/network"},
+    {TOPIC_COMMUNICATION, 6,
+     "network/ddp/fsdp/ib/distributed/网络/网路/分布式/分散式/沟通|data/tensor/pipeline/model/expert parallel+|"
+     "scale/scaling ~ gpu/node/well/poorly|multi gpu/node|多卡/多机"},
+
+    {TOPIC_IMBALANCE, 14,
+     "straggl+/laggard/slowpoke/loadbalanc+/loadimbalanc+/掉队/慢节点/慢卡/落后者/负载均衡/负载平衡/负载不均/木桶|"
+     "$which ?一 ?$piece/of ?the/my gpu/$rank/card/device/卡/显卡 ?is/was/are/是/比较/跑得/在 ?the slowest/slow/"
+     "slower/behind/lag/late/last/hold/drag/最慢/慢/拖/落后|"
+     "slowest/slow/slower/lagging/late/最慢的/较慢的 ?那 ?$piece gpu/$rank/card/卡|"
+     "gpu/$rank/card/卡 * $slow/faster/behind/more/less/busier/different+ ~ than/from/to ~ $others/gpu/$rank|"
+     "gpu/$rank/card/卡 ~ 比 ?$others/gpu/$rank/卡 * 慢/快/忙/久/闲|"
+     "gpu/$rank/card/卡 ~ $wait ~ $others/another/eachother/oneanother/rank/彼此/对方|"
+     "$others/gpu/$rank ~ $wait ?on/for one/some/a/某/gpu/rank gpu/$rank/of/张/个/一|"
+     "hold/drag/keep/slow ~ $others ~ up/back/wait/down|hold/drag/slow up/back/down ~ $others|"
+     "拖累/拖慢/连累 ?了 $others|互相等/相互等"},
+    {TOPIC_IMBALANCE, 12,
+     "imbalanc+/unbalanc+/lopsided/不均衡/不平衡/不均匀/不均/不平均|gpu/$rank/card/device/卡/work/load/workload/"
+     "负载/工作量 * balanced/balance/evenly/equally/uneven+/skew+/均衡/平衡/均匀|"
+     "balanced/balance/even/evenly/uneven+/skew+/equal+ ~ across/between/among ~ gpu/$rank/card/device|"
+     "$all ?the/my/of ?$piece gpu/$rank/card/device/卡 * $same|"
+     "$all ?$piece gpu/$rank/卡 * 差异/差距/差别/差很多/不同/快慢|"
+     "gpu/$rank/card/卡 ?# ~ lag/behind/落后/拖后腿/扯后腿/掉链子|"
+     "one/any/some/某/有一 ?of ?the/my/一 ?$piece gpu/$rank/card/卡 ~ $slow/hold/drag/late/more/overloaded/拖/特别|"
+     "compare/difference/differ/比较/对比 ~ gpu/$rank/卡 # ~ gpu/$rank/卡/and/vs|"
+     "compare/difference/differ/variation ?between/across/the ?the/my gpus/ranks .|odd one out|weakest link|"
+     "pull ~ weight|fair share|arrive/finish ~ late/last|same pace"},
+    {TOPIC_IMBALANCE, 8,
+     "balance/skew+/uneven+/均衡/平衡|$which ?一 ?$piece gpu/$rank/card/卡|who ~ $slow/late/behind/hold/last/wait|"
+     "谁 ~ 拖后腿/最慢/拖/落后|lag/fall behind"},
+
+    {TOPIC_STEPS, 12,
+     "$step ?time/duration/latency/length/的 ?时间/耗时/速度 ~ $vary|$vary ~ $step|"
+     "$step to/over/by $step ~ $vary/time|$which ?一/个/些/几 ?个/次 ?training $step|"
+     "$most/slow/fastest/abnormal/odd/bad ?training/的 $step|最慢/异常/最久 ?的 ?是/那 ?哪 ?一 ?个 $step|"
+     "some/certain/occasional/few/有些/某些/个别/有几/某几 ?个 $step ~ $slow|"
+     "$step * slower/longer/faster ~ than/over|$step/iteration ~ 比 * 慢/久|$all ?$piece/一 $step * $same|"
+     "$step * same time/length/duration/speed|get/getting/grow/become/gradually/progressively slower/longer|"
+     "slow ?down over time|slow down ~ progress+/goes/later|"
+     "越来越慢/越跑越慢/越训越慢/忽快忽慢/时快时慢/逐渐变慢/愈来愈慢|steadystate/稳态"},
+    {TOPIC_STEPS, 9,
+     "$step time/duration/latency/length/rate/count/timing|how long ~ $step|how long ~ $each ~ $step|"
+     "how many ?training $step|$step per second/sec|time/ms/latency per ?training $step|"
+     "$step ?的/要 时间/耗时/时长/多久/多长/用时/速度|"
+     "$each ?一 ?$piece ?训练 $step ~ 多久/多长/多少毫秒/多少秒/耗时|多少/几 ?$piece $step|"
+     "$step ?# ?is/was/take/took ?so/much/very/really/that/这么/那么/特别/很/比较/为什么/怎么 ?这么/那么/特别 $slow|"
+     "warmup/预热/暖机/热身|warm up|jitter+/抖动|every so often|every few/nth $step|"
+     "periodic+/occasional+/intermittent+/sporadic+/偶尔/周期性/每隔/时不时|what happen ~ $step #"},
+    {TOPIC_STEPS, 6,
+     "step/iteration/iter/epoch/迭代/叠代/每步/每轮|第 # 步/轮|"
+     "outlier/spike/drift/variance/fluctuat+/波动/稳定/毛刺|over time|throughput/吞吐"},
+
+    {TOPIC_LAYERS, 12,
+     "nvtx|$which ?一/个/些/几 ?个 ?model/transformer/network/nvtx $layer/$range|"
+     "$which ?一/个/些 ?个 part/piece/bit/部分/段/块 ~ model/network/code/net/模型/代码/程式码|"
+     "模型/网络/代码/程式码 ?的/里/中 $which ?一/个/些 部分/段/块/层|"
+     "per/by/each/每/各/按/逐/分 ?一 ?个 layer/module/phase/stage/range/region/层/模块/模组/阶段/区间|"
+     "$most ?# ?expensive/costly $layer/$range|最 ~ 的 ?# ?个 $layer/$range|"
+     "$part ?pass vs/versus/and/or/和/与/跟/还是/than/to ?the $part|where in ~ model/code/network|layerwise|"
+     "line of ?my code|source line/code"},
+    {TOPIC_LAYERS, 8,
+     "layer/submodule|$part ?pass/step/传播 ~ take/cost/time/slow+/long+/expensive/heavy/耗时/花/时间/占/慢/多久|"
+     "time/long/cost/expensive/slow ~ $part ?pass/step|optimizer/optimiser step|annotat+"},
+    {TOPIC_LAYERS, 7, "$part|哪层/各层/层级/这层"},
+    {TOPIC_LAYERS, 5, "module/phase/stage/range/region/层/模块/模组/阶段/区间/区段"},
+
+    {TOPIC_OVERVIEW, 10,
+     "overview/tldr/rundown/healthcheck/bigpicture/概览/总览/概况/概述/体检/健检|time budget|"
+     "overall ~ summary/picture/health/diagnosis/assessment/verdict|summari+/diagnose ~ profile/trace/run/capture"},
+    {TOPIC_OVERVIEW, 8,
+     "bottleneck/瓶颈|why * $slow/forever/ages|为什么/为啥/为何/怎么/点解/咋 * 慢/久|"
+     "where ~ time ~ go/went/spent/going/lost|where * spend/spent/lose/losing/waste ~ time|时间 ~ 哪|"
+     "慢/卡/问题/差 ?出 在 哪|what ~ wrong/matter/problem/issue/culprit|what ~ slow/hold/limit/drag/kill/hurt/eat|"
+     "speed ~ up|speedup|make/run/go/get/train ~ faster/quicker|"
+     "what/where/how * optimi+/improve/fix/tune/focus/accelerate|low hanging|quick/biggest/easy win|bang for|"
+     "anything ~ wrong/off/bad/weird/suspicious/unusual/stand/concerning/worry/obvious/odd/fix/interesting/else|"
+     "any ~ problem/issue/flag/concern/advice/suggestion/recommendation/tip/idea/insight/anomaly|"
+     "main/biggest/top/worst/major ?# ?performance problem/issue/offender/finding/cost|root cause|what else|"
+     "summar+/diagnos+/healthy/health/triage/gist/verdict/takeaway|"
+     "analy+/review/check/assess/explain/look ?at/over ?the/my/this $job .|how ~ $job/$gpu ~ look/doing/perform+|"
+     "$job ~ look ~ ok/okay/good/fine/normal/right/alright|what ~ going on|what ~ happen+|leave/leaving * table|"
+     "room for|next step|what should i/we do/try/change/look|where ~ start/begin|"
+     "总结/诊断/摘要/健康/整体/总体/全局/大致/综合|"
+     "怎么/如何/怎样/哪里/哪些/什么/啥 * 优化/加速/提速/改进/改善/最佳化/调优/提升/更快/快一点/变快/快点|"
+     "优化/改进/改善/最佳化 ?的 建议/空间/方向/点|"
+     "有 ?没有 ?什么/啥/何/哪些 ?性能/效能/明显 ?的 问题/毛病/异常/建议/不对|哪里/哪儿/哪边 ~ 问题/慢/不对|"
+     "分析/看看/检查/看一下/看下/瞧瞧 ?一下/下 ?这个/这份/我的/这次 ?$job .|下手/着手/入手/下一步|"
+     "性能/效能/表现 ~ 怎么样/如何/怎样/好吗/好不好|主要/最大 ?的 问题"},
+    {TOPIC_OVERVIEW, 5,
+     "slow/slower/slowdown/sluggish/performance/perf/optimi+/faster/overall/breakdown/recommend+/wrong/regress+/"
+     "underperform+|$job ~ ok/okay/good/fine/normal/bad/alright/正常/还好/还行|"
+     "tell/walk me ~ profile/trace/run/capture|慢/性能/效能/优化/最佳化/加速/建议/怎么回事/什么情况/咋回事"},
+    {TOPIC_OVERVIEW, 4, "profile/trace/analy+/分析|help ."},
+    {0},
+};

@@ -1,0 +1,47 @@
+/* An answer to a question: what a language model wrote, if one was asked; the answer; and how the question was read. */
+#include "render/ask_page.h"
+
+#include "judge/question/messages.h"
+#include "render/answer_page.h"
+
+static void show_model_answer(page *view, language spoken, const value *llm)
+{
+    arena *memory = view->memory;
+    if (!value_has(llm, "text")) {
+        page_line(view, TONE_WARNING, "%s", question_message(memory, spoken, "llm.fallback", llm));
+        page_gap(view);
+        return;
+    }
+    page_line(view, TONE_STRONG, "%s", question_message(memory, spoken, "llm.heading", llm));
+    text_list lines = text_split(memory, value_get_text(llm, "text"), '\n');
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = text_trim(memory, lines.items[i]);
+        if (*line) {
+            page_line(view, TONE_PLAIN, "%s", line);
+        }
+    }
+    const value *consulted = value_get(llm, "skills");
+    for (size_t i = 0; i < value_count(consulted); i++) {
+        page_command(view, NULL, value_get_text(value_at(consulted, i), "verify"));
+    }
+    int64_t count = (int64_t)value_count(value_get(llm, "numbers"));
+    int64_t unsupported = value_get_int(llm, "unsupported", 0);
+    value *blanks = value_object(memory);
+    value_set_int(blanks, "count", count);
+    value_set_int(blanks, "supported", count - unsupported);
+    page_line(view, unsupported ? TONE_WARNING : TONE_FAINT, "%s",
+              question_message(memory, spoken, "llm.checked", blanks));
+    page_gap(view);
+}
+
+void page_asked(page *view, const value *answer)
+{
+    if (value_has(answer, "llm")) {
+        show_model_answer(view, language_from_tag(value_get_text(answer, "language")), value_get(answer, "llm"));
+    }
+    page_answer(view, answer);
+    if (value_count(value_get(answer, "topics")) > 0) {
+        page_gap(view);
+        page_line(view, TONE_FAINT, "%s", question_reading_text(view->memory, answer));
+    }
+}
