@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import shlex
+import subprocess
 
 import pytest
 
@@ -103,7 +105,7 @@ def test_default_set_skips_what_is_absent(nsift, profile):
 @pytest.mark.parametrize(
     "words, message",
     [
-        (["-r", "cuda_gpu_kern_sun"], "cuda_gpu_kern_sum"),
+        (["-r", "cuda_gpu_kern_sun"], "mean 'cuda_gpu_kern_sum'"),
         (["-r", "gpu_gaps"], "nsift analyze"),
         (["-r", "nvtx_sum:base"], "does not take 'base'"),
         (["-r", "um_sum:rows=many"], "whole number"),
@@ -191,3 +193,35 @@ def test_many_rows_do_not_depend_on_the_cores(nsift, build_profile):
     one, many = (nsift("stats", "-q", "-r", "nvtx_sum", "-f", "csv", "--threads", n, path).stdout for n in (1, 4))
     assert one == many
     assert {line.rpartition(",")[2] for line in one.split("\n")[1:-2]} == {f":op {i}" for i in range(60000)}
+
+
+def call_run_stats(nsift, **arguments):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    requests = [("initialize", hello), ("tools/call", {"name": "run_stats", "arguments": arguments})]
+    with subprocess.Popen([nsift.path, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        for number, (method, params) in enumerate(requests):
+            print(
+                json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}),
+                file=server.stdin,
+                flush=True,
+            )
+            reply = json.loads(server.stdout.readline())
+    return reply["result"]["structuredContent"]
+
+
+def test_tool_applies_the_scope_and_can_be_reproduced(nsift, profile):
+    scope = {"device": [0], "trim_start_ns": 3_500_000, "trim_end_ns": 26_000_000}
+    result = call_run_stats(nsift, profile=str(profile), report="cuda_gpu_kern_sum", **scope)
+    assert [(row["Total Time (ns)"], row["Name"]) for row in result["rows"]] == [
+        (6_000_000, "void a<float>()"),
+        (2_000_000, "void a<int>()"),
+    ]
+    assert json.loads(nsift(*shlex.split(result["verify"])[1:]).stdout) == result["rows"]
+
+
+def test_tool_pages_rules_and_says_what_is_missing(nsift, profile):
+    page = call_run_stats(nsift, profile=str(profile), report="cuda_gpu_trace", first_row=4, limit=1)
+    assert (page["total_rows"], [row["Start (ns)"] for row in page["rows"]]) == (6, [20_000_000])
+    assert call_run_stats(nsift, profile=str(profile), report="gpu_gaps:gap=2")["advice"]
+    missing = call_run_stats(nsift, profile=str(profile), report="mpi_event_sum")
+    assert (missing["status"], "--trace=mpi" in missing["reason"]) == ("unavailable", True)

@@ -80,12 +80,11 @@ const nsys_report *nsys_report_named(arena *memory, const char *name, bool rules
     if (report) {
         return report;
     }
-    const char *suggestion = text_suggestion(memory, name, names.items, names.count);
-    if (find_report(memory, name, !rules, &names)) {
+    if (find_report(memory, name, !rules, &(text_list){0})) {
         fail(FAULT_USAGE, "'%s' is a %s", name, rules ? "report of `nsift stats`" : "rule of `nsift analyze`");
     }
-    fail(FAULT_USAGE, "there is no %s '%s'%s (%s lists them)", rules ? "rule" : "report", name, suggestion,
-         rules ? "nsift analyze --help-rules" : "nsift stats --help-reports");
+    fail(FAULT_USAGE, "there is no %s '%s'%s (there are: %s)", rules ? "rule" : "report", name,
+         text_suggestion(memory, name, names.items, names.count), text_join(memory, names.items, names.count, ", "));
 }
 
 static const struct {

@@ -104,6 +104,28 @@ static void add_rows(const request *call, value *rows, const nsys_table *table)
     }
 }
 
+static const char *reason_unavailable(arena *memory, const nsys_report *report)
+{
+    static const struct {
+        need_set needs;
+        const char *option;
+    } captures[] = {
+        {NEED_PAGE_FAULTS, "--cuda-um-cpu-page-faults=true --cuda-um-gpu-page-faults=true"},
+        {NEED_NVTX | NEED_KERNELS | NEED_COPIES | NEED_API, "--trace=cuda,nvtx"},
+        {NEED_OS_RUNTIME, "--trace=osrt"},
+        {NEED_MPI, "--trace=mpi"},
+        {NEED_OPENACC, "--trace=openacc"},
+        {NEED_OPENMP, "--trace=openmp"},
+        {NEED_NETWORK, "--nic-metrics=true"},
+    };
+    const char *option = "that API named in --trace";
+    for (size_t i = COUNT_OF(captures); i-- > 0;) {
+        option = report->needs & captures[i].needs ? captures[i].option : option;
+    }
+    return text_format(memory, "The profile does not contain %s. To record them, run nsys profile with %s.",
+                       report->subject, option);
+}
+
 static value *run_report(request *call)
 {
     arena *memory = call->memory;
@@ -130,8 +152,7 @@ static value *run_report(request *call)
     value_set_text(result, "report", asked.report->name);
     value_set_text(result, "status", found.available ? "ok" : "unavailable");
     if (!found.available) {
-        value_set_text(result, "reason",
-                       text_format(memory, "The profile does not contain %s.", asked.report->subject));
+        value_set_text(result, "reason", reason_unavailable(memory, asked.report));
     }
     value_set_text(result, "definition", asked.report->about);
     value_set(result, "scope", describe_scope(call, window));
@@ -150,7 +171,8 @@ static const param parameters[] = {
     {"report", PARAM_TEXT,
      "A report or rule, with any arguments after colons, such as cuda_gpu_kern_sum:base or gpu_gaps:gap=10. Common: "
      "cuda_gpu_kern_sum, cuda_api_sum, cuda_gpu_mem_time_sum, cuda_gpu_mem_size_sum, cuda_kern_exec_sum, "
-     "cuda_gpu_trace, nvtx_sum, nvtx_kern_sum, nvtx_gpu_proj_sum, osrt_sum, mpi_event_sum, um_sum",
+     "cuda_gpu_trace, nvtx_sum, nvtx_kern_sum, nvtx_gpu_proj_sum, osrt_sum, mpi_event_sum, um_sum. Rules stop at 50 "
+     "rows unless given :rows=-1",
      .required = true},
     {"limit", PARAM_INT, "The most rows to return", "50", .min = 1, .max = 100000},
     {"first_row", PARAM_INT, "Rows to skip", "0", .min = 0, .max = UINT32_MAX},

@@ -91,7 +91,7 @@ static void write_result(writer *out, const delivery *planned, const nsys_result
     };
     if (report->advice && result->rows_cut > 0) {
         shown.footnote =
-            text_format(out->memory, "%zu more are not shown; %s:rows=-1 lists all.", result->rows_cut, report->name);
+            text_format(out->memory, "%zu more are not shown; add :rows=-1 to list all.", result->rows_cut);
     }
     if (result->available) {
         nsys_write_page(out, &planned->format, shown);
