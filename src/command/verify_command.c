@@ -1,7 +1,7 @@
 /* nsift verify: checks claims, or a saved answer, against a profile. */
 #include "base/error.h"
 #include "base/json.h"
-#include "command/command.h"
+#include "command/compare.h"
 #include "judge/claims.h"
 #include "render/answer_page.h"
 
@@ -22,7 +22,7 @@ static value *run_verify(request *call)
     }
     const scope *given = request_scope(call, value_get_text(call->args, "profile"));
     const value *document = path ? json_read_file(call->memory, path) : value_get(call->args, "claims");
-    claim_sources sources = {.context = call, .open_scope = open_scope};
+    claim_sources sources = {.context = call, .open_scope = open_scope, .measure_other = compare_measure_claim};
     return claims_check(call->memory, sources, given->options, document, path ? path : "claims");
 }
 
@@ -52,6 +52,7 @@ const command verify_command[] = {
                 PROFILE_PARAM,
                 {"claims_file", PARAM_PATH, "A JSON file: {\"claims\": [...]}, or a saved answer", .positional = true},
                 {"claims", PARAM_ARRAY, "The claims themselves, instead of a file"},
+                {"before", PARAM_PATH, "For claims on diff: the run that this profile is compared with"},
                 {0},
             },
         .takes_scope = true,

@@ -1,0 +1,28 @@
+/* What the commands that compare runs and ranks share with each other, and with `verify`. */
+#ifndef NSIFT_COMMAND_COMPARE_H
+#define NSIFT_COMMAND_COMPARE_H
+
+#include "command/command.h"
+
+#define BASELINE_PREFIX "baseline:"
+
+// clang-format off
+#define BASELINE_FOLDER_PARAM \
+    {"baseline_dir", PARAM_PATH, "Where baselines are kept; by default $NSIFT_BASELINE_DIR, or .nsift-baselines", \
+     .aliases = "root|baseline_root"}
+// clang-format on
+
+/* The stored digest that `baseline:NAME` or the path of a baseline's file names; NULL if `reference` is neither. */
+const value *baseline_read(request *call, const char *reference);
+
+/* The scope options among the request's arguments. */
+value *compare_scope_options(const request *call);
+
+/* A path as one word of a command line. */
+const char *compare_path_word(arena *memory, const char *path);
+
+/* For claim_sources.measure_other, with the request of `verify` as its context. A claim on `diff` takes the runs from
+ * its params (before, after) or the request's `before`; the profile being verified is the side that is not named. */
+const value *compare_measure_claim(void *context, const value *claim, const value *options);
+
+#endif

@@ -1,0 +1,20 @@
+/* From the paths given to `ranks` to the summaries of their files. */
+#ifndef NSIFT_COMMAND_RANK_FILES_H
+#define NSIFT_COMMAND_RANK_FILES_H
+
+#include "analysis/compare/rank_summary.h"
+#include "command/command.h"
+
+#define RANK_SUMMARY_ENDING ".rank.json"
+
+/* The files that the request's `paths` name, each once. A folder gives its profiles or, if it has none or
+ * `summaries_first` is set, its summaries. */
+text_list rank_files_of(const request *call, bool summaries_first);
+
+/* {path, size_bytes, modified_ns, max_collectives, options}: a summary is up to date while this stays the same. */
+value *rank_source_of(arena *memory, const char *path, const value *args);
+
+/* The stored form of the summary of that source. A profile that cannot be read gives one with `failure`. */
+value *rank_summary_of(arena *memory, const value *made_from);
+
+#endif

@@ -1,0 +1,386 @@
+/* nsift ranks, and its two halves: `ranks map` writes a summary for each file, and `ranks reduce` merges them. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/compare/stored_format.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/task.h"
+#include "command/compare.h"
+#include "command/rank_files.h"
+#include "import/job/files.h"
+#include "judge/compare/ranks.h"
+#include "os/path.h"
+#include "render/compare_pages.h"
+
+#define DEFAULT_COLLECTIVES "10000"
+
+enum {
+    LONGEST_STEM = 100
+};
+
+typedef struct {
+    arena *memory;
+    text_list paths;
+    const value *args;
+    bool takes_profiles;
+    const file_clock *clocks; /* Once known, to turn a window on the job's clock into each file's own. */
+    file_summary *files;
+} gathering;
+
+typedef struct {
+    const gathering *job;
+    size_t index;
+    arena *scratch;
+} file_reading;
+
+static void read_stored(void *context)
+{
+    const file_reading *reading = context;
+    const char *path = reading->job->paths.items[reading->index];
+    reading->job->files[reading->index] =
+        rank_summary_read(reading->job->memory, json_read_file(reading->scratch, path), path);
+}
+
+static void read_profile(const file_reading *reading)
+{
+    static const char *const edges[] = {"trim_start_ns", "trim_end_ns"};
+    const gathering *job = reading->job;
+    const char *path = job->paths.items[reading->index];
+    value *made_from = rank_source_of(reading->scratch, path, job->args);
+    value *options = value_get(made_from, "options");
+    for (size_t i = 0; i < COUNT_OF(edges) && job->paths.count > 1; i++) {
+        if (!job->clocks) {
+            value_remove(options, edges[i]);
+        } else if (value_has(options, edges[i])) {
+            value_set_int(options, edges[i],
+                          add_saturating(value_get_int(options, edges[i], 0), -job->clocks[reading->index].shift_ns));
+        }
+    }
+    if (job->paths.count == 1) {
+        value_remove(made_from, "max_collectives");
+    }
+    job->files[reading->index] = rank_summary_read(job->memory, rank_summary_of(reading->scratch, made_from), path);
+}
+
+static bool is_summary(arena *scratch, const char *path)
+{
+    return text_ends_with(path, RANK_SUMMARY_ENDING) || stored_format_is(scratch, path, RANK_SUMMARY_FORMAT);
+}
+
+static void gather_file(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const gathering *job = context;
+    file_reading reading = {job, index, arena_new(job->memory)};
+    const char *path = job->paths.items[index];
+    error caught;
+    if (job->takes_profiles && !is_summary(reading.scratch, path)) {
+        read_profile(&reading);
+    } else if (!guard(read_stored, &reading, &caught)) {
+        if (caught.kind != FAULT_INPUT) {
+            fail_again(&caught);
+        }
+        job->files[index] = (file_summary){path, text_copy(job->memory, caught.message)};
+    }
+    arena_free(reading.scratch);
+}
+
+static void gather(gathering *job)
+{
+    job->files = NEW_ARRAY(job->memory, file_summary, job->paths.count);
+    if (job->paths.count == 1) {
+        gather_file(job, 0, 0); /* Outside the loop, one file has all the cores. */
+    } else {
+        parallel_for("Summarising ranks", job->paths.count, gather_file, job);
+    }
+    const file_summary *first = &job->files[0];
+    for (size_t i = 0; i < job->paths.count; i++) {
+        if (!job->files[i].failure) {
+            return;
+        }
+        first = job->files[i].lacks_scope && !first->lacks_scope ? &job->files[i] : first;
+    }
+    fail(first->lacks_scope ? FAULT_USAGE : FAULT_INPUT, "%s%s",
+         job->paths.count > 1 && !first->lacks_scope ? "none of the files can be read: " : "", first->failure);
+}
+
+static int by_path(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return job_compare_names(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int by_source(const void *a, const void *b, const void *context)
+{
+    return by_path(&((const file_summary *)a)->path, &((const file_summary *)b)->path, context);
+}
+
+static void describe_scope(const request *call, const gathering *job, value *result)
+{
+    value *described = value_get(result, "scope");
+    value *not_applied = value_set_array(described, "not_applied");
+    if (value_has(call->args, "stream")) {
+        value *record = value_push_object(not_applied);
+        value_set_text(record, "option", "stream");
+        value_set_text(record, "why", "Ranks are compared as whole GPUs");
+    }
+    value_set(described, "options", compare_scope_options(call));
+    const value *first = NULL;
+    for (size_t i = 0; i < job->paths.count && !job->clocks; i++) {
+        const value *options = job->files[i].options;
+        first = first ? first : options;
+        if (options && !value_equal(options, first)) {
+            value_push_text(value_get(result, "warnings"),
+                            "The summaries were made with different scopes; map the files again with one.");
+            break;
+        }
+    }
+    static const char *const echoed[] = {"nvtx", "step", "marker", "kernel_class"};
+    for (size_t i = 0; i < COUNT_OF(echoed); i++) {
+        const value *used = value_get(first ? first : call->args, echoed[i]);
+        if (used) {
+            value_set(described, echoed[i], used);
+        }
+    }
+}
+
+static const char *verify_command(const request *call, bool takes_profiles)
+{
+    writer *words = writer_to_memory(call->memory);
+    write_text(words, takes_profiles ? "nsift ranks" : "nsift ranks reduce");
+    const value *paths = value_get(call->args, "paths");
+    for (size_t i = 0; i < value_count(paths); i++) {
+        write_format(words, " %s", compare_path_word(call->memory, param_value_text(call->memory, value_at(paths, i))));
+    }
+    write_text(words, scope_options_text(call->memory, call->args));
+    if (value_get_int(call->args, "limit", 0) > 0) {
+        write_format(words, " --limit %" PRId64, value_get_int(call->args, "limit", 0));
+    }
+    const char *most = takes_profiles ? param_value_text(call->memory, value_get(call->args, "max_collectives")) : NULL;
+    if (most && !text_equal(most, DEFAULT_COLLECTIVES)) {
+        write_format(words, " --max-collectives %s", most);
+    }
+    write_text(words, " --format json");
+    return writer_text(words);
+}
+
+static value *compare_files(request *call, bool takes_profiles)
+{
+    gathering job = {call->memory, rank_files_of(call, !takes_profiles), call->args, takes_profiles};
+    size_t count = job.paths.count;
+    const value *asked = value_get(rank_source_of(call->memory, "", call->args), "options");
+    for (size_t i = 0; i < count && value_count(asked) > 0; i++) {
+        if (is_summary(call->memory, job.paths.items[i])) {
+            fail(FAULT_USAGE, "%s is a summary, whose scope is fixed; give that scope to 'nsift ranks map'",
+                 job.paths.items[i]);
+        }
+    }
+    sort_items(call->memory, job.paths.items, count, sizeof *job.paths.items, by_path, NULL);
+    gather(&job);
+    sort_items(call->memory, job.files, count, sizeof *job.files, by_source, NULL);
+    const file_clock *clocks = ranks_align(call->memory, job.files, count);
+    if (count > 1 && (value_has(asked, "trim_start_ns") || value_has(asked, "trim_end_ns"))) {
+        job.clocks = clocks;
+        gather(&job);
+    }
+    value *result = ranks_compare(call->memory, job.files, clocks, count, call->args);
+    describe_scope(call, &job, result);
+    value_set_text(result, "verify", verify_command(call, takes_profiles));
+    return result;
+}
+
+static value *run_ranks(request *call)
+{
+    return compare_files(call, true);
+}
+
+static value *run_reduce(request *call)
+{
+    return compare_files(call, false);
+}
+
+typedef struct {
+    arena *scratch;
+    const char *target;
+    const value *made_from;
+    const value *summary;
+} mapped_file;
+
+static void load_summary(void *context)
+{
+    mapped_file *file = context;
+    const value *stored = json_read_file(file->scratch, file->target);
+    file_summary facts = rank_summary_read(file->scratch, stored, file->target);
+    /* A failure may have been passing, such as a mount that was not there. */
+    file->summary = !facts.failure && value_equal(value_get(stored, "source"), file->made_from) ? stored : NULL;
+}
+
+typedef struct {
+    request *call;
+    text_list paths;
+    value **rows;
+} mapping;
+
+/* Nodes often give their reports the same name, so the summary's name depends on the whole path. */
+static const char *summary_path(const request *call, const char *path)
+{
+    const char *whole = os_path_resolve(call->memory, path);
+    const char *name = os_path_name(path);
+    return os_path_join(call->memory, value_get_text(call->args, "output"),
+                        text_format(call->memory, "%s.%08" PRIx32 RANK_SUMMARY_ENDING,
+                                    strlen(name) > LONGEST_STEM ? "profile" : name,
+                                    (uint32_t)hash_bytes(whole, strlen(whole))));
+}
+
+static void map_file(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const mapping *job = context;
+    const char *path = job->paths.items[index];
+    mapped_file file = {arena_new(job->call->memory), summary_path(job->call, path)};
+    file.made_from = rank_source_of(file.scratch, path, job->call->args);
+    error caught;
+    bool is_current = guard(load_summary, &file, &caught) && file.summary;
+    const char *state = is_current ? "up_to_date" : "pending";
+    if (!is_current && !value_get_bool(job->call->args, "plan", false)) {
+        file.summary = rank_summary_of(file.scratch, file.made_from);
+        os_file *target = os_file_create(file.scratch, file.target);
+        writer *out = writer_to_file(file.scratch, target);
+        json_write(out, file.summary);
+        write_char(out, '\n');
+        writer_flush(out);
+        os_file_commit(target);
+        state = value_has(file.summary, "failure") ? "failed" : "written";
+    }
+    const char *failure = value_get_text(file.summary, "failure");
+    value *row = job->rows[index];
+    value_set_text(row, "file", path);
+    value_set_text(row, "summary", file.target);
+    value_set_text(row, "state", state);
+    value_set_text(row, "failure", failure ? text_copy(job->call->memory, failure) : NULL);
+    value_set_bool(row, "lacks_scope", value_get_bool(file.summary, "lacks_scope", false));
+    arena_free(file.scratch);
+}
+
+static value *run_map(request *call)
+{
+    static const char *const states[] = {"written", "up_to_date", "pending", "failed"};
+    mapping job = {call, rank_files_of(call, false)};
+    value *result = value_object(call->memory);
+    value_set_int(result, "schema", 1);
+    value_set(result, "folder", value_get(call->args, "output"));
+    value *counts = value_push_object(value_set_array(result, "summary"));
+    value *rows = value_set_array(result, "rows");
+    value *warnings = value_set_array(result, "warnings");
+    job.rows = NEW_ARRAY(call->memory, value *, job.paths.count);
+    for (size_t i = 0; i < job.paths.count; i++) {
+        job.rows[i] = value_push_object(rows);
+    }
+    if (!value_get_bool(call->args, "plan", false)) {
+        os_folder_make(call->memory, value_get_text(call->args, "output"));
+    }
+    if (job.paths.count == 1) {
+        map_file(&job, 0, 0);
+    } else {
+        parallel_for("Summarising ranks", job.paths.count, map_file, &job);
+    }
+    for (size_t i = 0; i < COUNT_OF(states); i++) {
+        value_set_int(counts, states[i], 0);
+    }
+    for (size_t i = 0; i < job.paths.count; i++) {
+        const char *state = value_get_text(job.rows[i], "state");
+        value_set_int(counts, state, value_get_int(counts, state, 0) + 1);
+        if (value_has(job.rows[i], "failure")) {
+            value_push(warnings, value_get(job.rows[i], "failure"));
+        }
+    }
+    return result;
+}
+
+static void render_map(page *view, const value *result)
+{
+    page_warnings(view, value_get(result, "warnings"));
+    page_table(view, value_get(result, "summary"), (text_list){0});
+    page_gap(view);
+    page_command(view, "Next",
+                 text_format(view->memory, "nsift ranks reduce %s",
+                             compare_path_word(view->memory, value_get_text(result, "folder"))));
+}
+
+/* Failed files among good ones are no error: their summaries say so, and the reduce names them. */
+static int map_exit_code(const value *result)
+{
+    const value *rows = value_get(result, "rows");
+    if (value_get_int(value_at(value_get(result, "summary"), 0), "failed", 0) < (int64_t)value_count(rows)) {
+        return EXIT_RAN;
+    }
+    return value_get_bool(value_at(rows, 0), "lacks_scope", false) ? EXIT_USAGE : EXIT_BAD_INPUT;
+}
+
+// clang-format off
+#define PATHS_PARAM(help) {"paths", PARAM_PATH_LIST, help, .aliases = "path|profile|profiles", .required = true, .positional = true}
+#define LIMIT_PARAM {"limit", PARAM_INT, "The most ranks to list, worst first; 0 for all", "0", .min = 0, .max = 1e9}
+#define COLLECTIVES_PARAM \
+    {"max_collectives", PARAM_INT, "With several files, the most collectives kept of each GPU; 0 for all", \
+     DEFAULT_COLLECTIVES, .min = 0, .max = 1e9}
+// clang-format on
+
+const command ranks_commands[] = {
+    {
+        .name = "ranks",
+        .tool = "compare_ranks",
+        .summary = "Which GPU or rank holds the others up",
+        .help =
+            "Finds the straggler of a multi-GPU job, from one profile, several, or a folder of them. Aligns the files' "
+            "clocks, matches collectives across ranks, splits waiting from transfer, and orders the ranks by the wait "
+            "they cause. Says why the straggler is late (slower kernels, more work, a late host or copies), or that no "
+            "rank stands out, with each rank's time budget and a rank-by-step heat map. A damaged file is named and "
+            "left out. device and pid choose the rows; with many ranks, set limit. On the command line, `ranks map` "
+            "and "
+            "`ranks reduce` are its two halves.",
+        .example = "nsift ranks profiles/\nnsift ranks rank0.nsys-rep rank1.nsys-rep --step 10:19",
+        .params = (const param[]){PATHS_PARAM("Profiles, or folders of them"), LIMIT_PARAM, COLLECTIVES_PARAM, {0}},
+        .takes_scope = true,
+        .run = run_ranks,
+        .render = page_ranks,
+    },
+    {
+        .name = "ranks map",
+        .summary = "Write a small summary of each rank's profile",
+        .help = "The first half of `ranks`, to run where the profiles are: writes one versioned summary for each file, "
+                "on all "
+                "cores. A summary that is up to date is kept, so an interrupted run resumes.",
+        .example = "nsift ranks map profiles/ -o summaries/",
+        .params =
+            (const param[]){
+                PATHS_PARAM("Profiles, or folders of them"),
+                {"output", PARAM_PATH, "The folder for the summaries", .aliases = "o", .required = true},
+                {"plan", PARAM_BOOL, "Only say which summaries are up to date; write nothing"},
+                {"step", PARAM_TEXT, "N or N:M: only those steps"},
+                {"nvtx", PARAM_TEXT, "NAME[@DOMAIN][/INDEX]: only the window of that NVTX range"},
+                {"marker", PARAM_TEXT, "The NVTX range that marks a step"},
+                {"kernel_class", PARAM_TEXT_LIST, "CLASS=PATTERN, such as communication=cross_device"},
+                COLLECTIVES_PARAM,
+                {0},
+            },
+        .has_effects = true,
+        .run = run_map,
+        .render = render_map,
+        .exit_code = map_exit_code,
+    },
+    {
+        .name = "ranks reduce",
+        .summary = "Find the straggler from the summaries of `ranks map`",
+        .help = "The second half of `ranks`: merges summaries into the same result, without the profiles.",
+        .example = "nsift ranks reduce summaries/",
+        .params = (const param[]){PATHS_PARAM("Summaries, or folders of them"),
+                                  LIMIT_PARAM,
+                                  {"device", PARAM_INT_LIST, "List only these GPUs", .aliases = "gpu"},
+                                  {"pid", PARAM_INT_LIST, "List only the GPUs of these processes"},
+                                  {0}},
+        .run = run_reduce,
+        .render = page_ranks,
+    },
+    {0},
+};

@@ -1,0 +1,20 @@
+/* The files of a job: a profile for each rank or node, as a rule in one folder. */
+#ifndef NSIFT_IMPORT_JOB_FILES_H
+#define NSIFT_IMPORT_JOB_FILES_H
+
+#include "base/text.h"
+
+/* The first bytes of a file, NUL-terminated; empty if it cannot be read. */
+const char *job_file_head(arena *scratch, const char *path);
+
+/* Orders names as people do: rank2 comes before rank10. */
+int job_compare_names(const char *a, const char *b);
+
+/* The profiles in a folder, in that order, or if it has none those in its subfolders (one for each node). Logs and
+ * the like are passed over; a file that is named as a profile is listed even if damaged, so that it gets reported.
+ * Of a report and its export, only the export is listed. */
+text_list job_folder_profiles(arena *memory, const char *folder);
+
+_Noreturn void job_fail_empty_folder(const char *folder);
+
+#endif
