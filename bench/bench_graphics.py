@@ -179,7 +179,8 @@ def run(bench: Bench) -> None:
     work = f"Memory to open {decoded_mb:.0f} MB of metadata and count all samples"
     report(work, f"{peak_mb:.0f} MB, {peak_mb / decoded_mb:.2f} times", "2 times", peak_mb < 2 * decoded_mb)
 
-    opening, marker, whole = map(min, zip(*(time_session(bench, trace) for _ in range(bench.repeats)), strict=True))
+    sessions = [time_session(bench, trace) for _ in range(bench.repeats)]
+    opening, marker, whole = (min(times[part] for times in sessions) for part in range(3))
     report("Opening it", f"{opening:.3f} s")
     work = f"A marker's samples (1/{MARKERS} of all)"
     report(work, f"{marker:.3f} s, {marker / opening:.3f} of opening", "0.1 of opening", marker < opening / 10)

@@ -58,7 +58,6 @@ typedef struct {
 #ifdef _WIN32
 
 #define PATH_SEPARATOR ';'
-#define PROGRAM_SUFFIX ".exe"
 
 bool os_is_windows(void)
 {
@@ -104,7 +103,6 @@ static void release_tree(child *running)
 #else
 
 #define PATH_SEPARATOR ':'
-#define PROGRAM_SUFFIX ""
 
 bool os_is_windows(void)
 {
@@ -394,7 +392,7 @@ const char *os_process_outcome(arena *memory, const os_process_result *result)
 
 const char *os_program_in(arena *memory, const char *folder, const char *name)
 {
-    const char *suffix = text_ends_with(text_lower(memory, name), PROGRAM_SUFFIX) ? "" : PROGRAM_SUFFIX;
+    const char *suffix = os_is_windows() && !text_ends_with(text_lower(memory, name), ".exe") ? ".exe" : "";
     const char *path = os_path_join(memory, folder, text_format(memory, "%s%s", name, suffix));
     return os_path_examine(path).kind == OS_PATH_FILE && may_execute(path) ? path : NULL;
 }

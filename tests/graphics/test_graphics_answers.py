@@ -1,4 +1,4 @@
-"""info, diagnose and verify on a GPU Trace."""
+"""info, diagnose, ask and verify on a GPU Trace."""
 
 import json
 import shlex
@@ -94,6 +94,39 @@ def test_judging_never_starts_a_replay(nsift, tmp_path):
     ]
     checked = nsift.json("verify", write_export(tmp_path / "export"), "-", input=json.dumps(claims), env=env, code=4)
     assert checked["summary"]["unverifiable"] == 3 and logged(programs) == []
+
+
+@pytest.mark.parametrize(
+    "question, language, found, verdict",
+    [
+        ("Which passes cost the most?", "en", "costliest_passes", "info"),
+        ("how long does shadows take", "en", "named_pass", "info"),
+        ("which markers are shadowsome", "en", "costliest_passes", "info"),
+        ("What limits this frame?", "en", "throughput_bound", "problem"),
+        ("why is it slow", "en", "throughput_bound", "problem"),
+        ("Is it memory bound?", "en", "memory_not_bound", "fine"),
+        ("are we CPU bound?", "en", "gpu_busy", "fine"),
+        ("is occupancy low", "en", "occupancy", "fine"),
+        ("what are the warps stalling on", "en", "top_stall", "info"),
+        ("slowest draw call?", "en", "no_timeline", "unknown"),
+        ("is the all-reduce slow?", "en", "not_in_trace", "unknown"),
+        ("哪个 pass 最耗时", "zh-Hans", "costliest_passes", "info"),
+        ("瓶頸在哪個單元", "zh-Hant", "throughput_bound", "problem"),
+        ("這一幀要多久", "zh-Hant", "frame_time", "info"),
+    ],
+)
+def test_questions_get_a_reply_on_their_own_subject(nsift, tmp_path, question, language, found, verdict):
+    answer = nsift.json("ask", write_export(tmp_path, metrics=STALLS), question)
+    assert (answer["language"], answer["primary"]["id"], answer["primary"]["verdict"]) == (language, found, verdict)
+    assert answer["question"] == question and answer["topics"][0] in (answer["primary"]["topic"], "overview")
+
+
+def test_a_question_can_name_a_frame_a_count_or_nothing_known(nsift, tmp_path):
+    export = write_export(tmp_path, frame_ms=[10, 14, 11])
+    assert "14.0 ms" in nsift.json("ask", export, "how long is frame 1?")["primary"]["title"]
+    assert len(nsift.json("ask", export, "top 2 passes")["primary"]["items"]) == 2
+    answer = nsift.json("ask", export, "what is the weather like")
+    assert answer["primary"] is None and all(nsift.json("ask", export, text)["topics"] for text in answer["examples"])
 
 
 def test_info(nsift, tmp_path):

@@ -109,6 +109,7 @@ SAVED_AGAIN = {
     "utf-16-be": lambda text: text.encode("utf-16-be"),
     "commas": decimal_commas,
     "blank rows": lambda text: ("\n" + text.replace("\n", "\t\n\n\t\t\n")).encode(),
+    "no-break indent": lambda text: text.replace(" " * 8, "\xa0" * 8).encode(),
     "quoted": lambda text: ('"' + text.rstrip("\n").replace("\t", '"\t"').replace("\n", '"\n"') + '"').encode(),
 }
 
@@ -131,6 +132,7 @@ def test_tables_saved_again_read_the_same(graphics, tmp_path, form):
         ("GPUTRACE_FRAME.xls", b"a__b.sum\t1.5\nc__d.sum\t1,234\n", "line 2: '1,234'"),
         ("GPUTRACE_FRAME.xls", b"a__b.sum\t1\t2\nc__d.sum\t1\n", "cut off"),
         ("GPUTRACE_FRAME.xls", b"\xd0\xcf\x11\xe0 and so on", "workbook"),
+        ("GPUTRACE_FRAME.xls", b"My run\t\na__b.sum\t1\n", "should name a metric"),
         ("FRAME.xls", b"GPU frame time\t12 ms", "not a plain number"),
         ("FRAME.xls", b"GPU frame time\t-3", "negative"),
         ("D3DPERF_EVENTS.xls", b"My run\nevent_text\ttime_ms\n", "should start with"),

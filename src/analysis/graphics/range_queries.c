@@ -96,6 +96,9 @@ typedef struct {
 
 typedef VECTOR(pass) pass_list;
 
+/* Less than a nanosecond is left over from the arithmetic, not from the pass. */
+static const double rounding_ms = 5e-7;
+
 static pass_list add_up(arena *memory, const timed_labels *source)
 {
     size_t count = source->labels->count;
@@ -120,7 +123,7 @@ static pass_list add_up(arena *memory, const timed_labels *source)
         pass *sum = &passes.items[id];
         sum->count++;
         sum->total_ms += duration_ms;
-        sum->self_ms += fmax(duration_ms - inner_ms[i], 0);
+        sum->self_ms += duration_ms - inner_ms[i] > rounding_ms ? duration_ms - inner_ms[i] : 0;
         sum->longest = duration_ms > source->duration_ms[sum->longest] ? i : sum->longest;
     }
     return passes;

@@ -4,6 +4,7 @@
 #include "command/graphics/tools.h"
 #include "judge/claims.h"
 #include "judge/graphics/gpu_answer.h"
+#include "judge/question/question.h"
 #include "render/answer_page.h"
 
 static bool has_gpu_trace(const request *call)
@@ -36,6 +37,28 @@ static value *run_diagnose(request *call)
 {
     language spoken = language_from_tag(value_get_text(call->args, "lang"));
     return answer(call, &(inquiry){.spoken = spoken, .topics = {TOPIC_OVERVIEW}, .topic_count = 1});
+}
+
+/* "Frame 2" picks that frame, unless an option does. */
+static void take_frame(request *call, const char *question)
+{
+    regex *pattern = regex_new(call->memory, "(?|\\bframe\\s*#?(\\d+)\\b|第\\s*(\\d+)\\s*(?:帧|幀))", true, "question");
+    size_t start = 0;
+    size_t end = 0;
+    if (!value_has(call->args, "step") && regex_search(pattern, question) && regex_group(pattern, 1, &start, &end)) {
+        value_set_text(call->args, "step", text_copy_n(call->memory, question + start, end - start));
+    }
+}
+
+static value *run_ask(request *call)
+{
+    const char *question = value_get_text(call->args, "question");
+    inquiry asked = question_read(call->memory, question, NULL).asked;
+    if (value_has(call->args, "lang")) {
+        asked.spoken = language_from_tag(value_get_text(call->args, "lang"));
+    }
+    take_frame(call, question);
+    return answer(call, &asked);
 }
 
 static void render_answer(page *view, const value *result)
@@ -92,6 +115,7 @@ static int verify_exit_code(const value *checked)
 const command gpu_answer_commands[] = {
     {.name = "info", .accepts = has_gpu_trace, .run = run_info, .render = page_graphics},
     {.name = "diagnose", .accepts = has_gpu_trace, .run = run_diagnose, .render = render_answer, .table = "findings"},
+    {.name = "ask", .accepts = has_gpu_trace, .run = run_ask, .render = render_answer, .table = "findings"},
     {
         .name = "verify",
         .accepts = has_gpu_trace,

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/redact.h"
 #include "base/sort.h"
+#include "os/path.h"
 
 static frame_series read_series(arena *memory, table_reader *table, size_t first_column, size_t count)
 {
@@ -57,7 +58,7 @@ static void read_metrics(arena *memory, table_reader *table, gpu_tables *tables)
         width = width > 0 ? width : max_size(table_width(table), 2);
         table_require_width(table, width);
         gpu_metric metric = {text_copy(memory, table_word(table, 0)), read_series(memory, table, 1, width - 1)};
-        if (*metric.name == '\0') {
+        if (*metric.name == '\0' || (table_width(table) == 1 && strchr(metric.name, ' '))) {
             table_fail(table, "the first column should name a metric");
         }
         VECTOR_PUSH(memory, tables->metrics, metric);
@@ -112,6 +113,16 @@ static size_t read_event_header(table_reader *table)
     return width;
 }
 
+/* Pasting a table through a web page turns its spaces into no-break ones. */
+static size_t skip_indent(const char **label)
+{
+    size_t indent = 0;
+    for (; **label == ' ' || text_starts_with(*label, "\xc2\xa0"); indent++) {
+        *label += **label == ' ' ? 1 : 2;
+    }
+    return indent;
+}
+
 static void read_events(arena *memory, table_reader *table, gpu_tables *tables, const privacy *hidden)
 {
     if (!table_next(table)) {
@@ -124,12 +135,12 @@ static void read_events(arena *memory, table_reader *table, gpu_tables *tables, 
     while (table_next(table)) {
         table_require_width(table, width);
         const char *label = label_cell(table, quoted);
-        size_t indent = strspn(label, " ");
+        size_t indent = skip_indent(&label);
         for (; indents.count > 0 && indents.items[indents.count - 1] >= indent; indents.count--) {
             parent = tables->labels.items[parent].parent;
         }
         VECTOR_PUSH(table->memory, indents, indent);
-        parent = add_range(memory, tables, parent, label + indent, hidden);
+        parent = add_range(memory, tables, parent, label, hidden);
         tables->ranges.items[parent].duration_ms = read_durations(memory, table, width - 1);
     }
 }
@@ -218,6 +229,7 @@ gpu_tables gpu_tables_read(arena *memory, const gpu_location *location, privacy 
         read_events(memory, table_open(scratch, paths[EXPORT_EVENTS], '\t'), &tables, hidden);
     }
     if (paths[EXPORT_REGIMES]) {
+        tables.regimes_modified_ns = os_path_examine(paths[EXPORT_REGIMES]).modified_ns;
         index_regimes(memory, table_open(scratch, paths[EXPORT_REGIMES], '\t'), &tables, hidden);
     }
     arena_free(scratch);
@@ -242,7 +254,8 @@ gpu_metrics gpu_range_metrics(arena *memory, const gpu_tables *tables, uint32_t 
     table_reader *table = table_open(scratch, tables->regimes_path, '\t');
     bool quoted = table_next(table) && table->cells.items[0][0] == '"';
     table_seek(table, tables->ranges.items[range].metrics_row);
-    if (!table_next(table) || label_path_hash(label_cell(table, quoted)) != tables->labels.items[range].path_hash) {
+    if (os_path_examine(tables->regimes_path).modified_ns != tables->regimes_modified_ns || !table_next(table) ||
+        label_path_hash(label_cell(table, quoted)) != tables->labels.items[range].path_hash) {
         fail(FAULT_INPUT, "%s has changed since it was opened; open the report again", tables->regimes_path);
     }
     table_require_width(table, tables->regime_width);

@@ -48,6 +48,7 @@ typedef struct {
     VECTOR(gpu_range) ranges; /* Parallel to the labels. */
 
     const char *regimes_path;
+    int64_t regimes_modified_ns;
     VECTOR(regime_metric) regime_metrics;
     size_t regime_width;
     size_t ranges_with_metrics;

@@ -1,8 +1,11 @@
 /* Chooses the findings that answer a question about a GPU Trace. */
 #include "judge/graphics/gpu_answer.h"
 
+#include <ctype.h>
+
 #include "base/regex.h"
 #include "judge/graphics/findings.h"
+#include "judge/question/question.h"
 
 enum {
     USUAL_ITEM_COUNT = 5,
@@ -23,25 +26,26 @@ typedef struct {
     angle about;
 } aim;
 
-/* The more specific first. */
+/* The more specific first; judge/question/phrases.h has the notation. */
 static const struct {
-    const char *pattern;
+    const char *phrases;
     aim meaning;
 } vocabulary[] = {
-    {"\\bstall|scoreboard|latency.bound|停顿|停頓|阻塞", {TOPIC_EFFICIENCY, ON_STALLS}},
-    {"occupan|\\bregisters?\\b|\\bwarp slots|占用率|佔用率|寄存器|暫存器", {TOPIC_EFFICIENCY, ON_OCCUPANCY}},
-    {"diverg|coheren|active threads|threads per warp|发散|發散|分歧", {TOPIC_EFFICIENCY, ON_DIVERGENCE}},
-    {"barrier|wait.for.idle|\\bwfi\\b|屏障", {TOPIC_SYNC}},
-    {"\\b(vram|dram|l2|l1(tex)?|pcie|caches?|bandwidth|textures?)\\b|memory.bound|带宽|頻寬|显存|顯存|缓存|快取",
-     {TOPIC_MEMORY}},
-    {"\\bcpu\\b.*\\b(bound|limit)", {TOPIC_IDLE}},
-    {"\\bunits?\\b|\\blimit(s|ed|ing|er)?\\b|throughput|\\bsms?\\b|\\balu\\b|rt.?core|吞吐|单元|單元|受限|限制",
+    {"cpu ~ bound/limited/bottleneck|wait/stall/starve ~ cpu|gpu bound|cpu ~ 瓶颈/受限", {TOPIC_IDLE}},
+    {"barrier|wait for idle|wfi|屏障", {TOPIC_SYNC}},
+    {"stall|scoreboard|latency bound|warp ~ wait|停顿|阻塞", {TOPIC_EFFICIENCY, ON_STALLS}},
+    {"occupancy|register|warp slot|enough warp|占用率|寄存器|暂存器", {TOPIC_EFFICIENCY, ON_OCCUPANCY}},
+    {"diverg+|coheren+|active thread|thread per warp|发散|分歧", {TOPIC_EFFICIENCY, ON_DIVERGENCE}},
+    {"vram/dram/l2/l1/l1tex/pcie/cache/bandwidth/texture|memory bound|带宽|频宽|显存|缓存|快取|纹理", {TOPIC_MEMORY}},
+    {"unit/limit/limiter/throughput/sm/alu/overdraw|rt core|fill rate|bound by|compute/geometry/raster "
+     "bound|吞吐|单元|受限|限制",
      {TOPIC_EFFICIENCY}},
-    {"shader|pipeline|\\bpso|着色器|著色器|管线|管線", {TOPIC_KERNELS, ON_SHADERS}},
-    {"\\bpass(es)?\\b|marker|\\branges?\\b|\\blabels?\\b|通道|标记|標記|阶段|階段", {TOPIC_LAYERS}},
-    {"\\bdraw|dispatch|\\bcalls?\\b|绘制|繪製|调用|呼叫", {TOPIC_KERNELS, ON_CALLS}},
-    {"frame.?(time|rate)|\\bfps\\b|how long.*\\bframe|frames? "
-     ".*(var(y|ies)|stable|steady)|[帧幀影格]+(时间|時間|率|耗时|耗時)|[帧幀].*多(久|长|長|少)",
+    {"shader/pipeline/pso|着色器|管线", {TOPIC_KERNELS, ON_SHADERS}},
+    {"pass/marker/range/label/regime/renderpass|通道|标记|阶段", {TOPIC_LAYERS}},
+    {"draw/drawcall/dispatch|which/slowest/longest/costliest/expensive/top ~ call/command/event|绘制|调用|呼叫",
+     {TOPIC_KERNELS, ON_CALLS}},
+    {"frame time/rate/pacing|fps|how long/fast ~ frame|frame ~ vary/stable/steady/consistent|帧率|幀率|帧/幀/影格 ~ "
+     "时间/耗时/多久/多长",
      {TOPIC_STEPS}},
 };
 
@@ -64,16 +68,40 @@ static aim_list aims_of(arena *memory, const inquiry *asked, const char *pass_na
         add_aim(memory, &aims, (aim){TOPIC_LAYERS});
     }
     for (size_t i = 0; asked->text && i < COUNT_OF(vocabulary); i++) {
-        if (regex_search(regex_new(memory, vocabulary[i].pattern, true, "vocabulary"), asked->text)) {
+        if (question_mentions(memory, asked->text, vocabulary[i].phrases)) {
             add_aim(memory, &aims, vocabulary[i].meaning);
         }
     }
     bool has_own = aims.count > 0;
-    for (size_t i = 0; i < asked->topic_count && !has_own; i++) {
+    for (size_t i = 0; i < asked->topic_count; i++) {
+        /* Graphics words mean something else to the reader of CUDA questions; only these topics mean the same. */
+        if (has_own && asked->topics[i] != TOPIC_IDLE && asked->topics[i] != TOPIC_MEMORY) {
+            continue;
+        }
         bool on_occupancy = asked->topics[i] == TOPIC_EFFICIENCY && asked->about == FOCUS_OCCUPANCY;
         add_aim(memory, &aims, (aim){asked->topics[i], on_occupancy ? ON_OCCUPANCY : ON_TOPIC});
     }
+    if (aims.count == 0 && asked->text &&
+        question_mentions(memory, asked->text, "frame/render/rendering/trace/replay|帧|幀|渲染")) {
+        add_aim(memory, &aims, (aim){TOPIC_OVERVIEW});
+    }
     return aims;
+}
+
+static bool is_word_character(char character)
+{
+    return character == '_' || isalnum((unsigned char)character);
+}
+
+/* As whole words, so that a pass called "mark" is not found in "markers". */
+static bool spells_out(const char *question, const char *name)
+{
+    for (const char *at = strstr(question, name); at; at = strstr(at + 1, name)) {
+        if ((at == question || !is_word_character(at[-1])) && !is_word_character(at[strlen(name)])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* The longest marker name that the question spells out, unless it is a word that any question may hold. */
@@ -85,12 +113,13 @@ static const char *named_pass(const gpu_source *source, const inquiry *asked)
     regex *everyday =
         regex_new(source->memory, "^(frame|pass|draw|dispatch|render|shader|compute|main|time)s?$", true, "");
     const value *rows = value_get(gpu_consult(source, "list_gpu_trace_passes", "limit=0").result, "rows");
+    const char *question = text_lower(source->memory, asked->text);
     const char *best = NULL;
     for (size_t i = 0; i < value_count(rows); i++) {
         const char *path = value_get_text(value_at(rows, i), "path");
         const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
         if (strlen(name) >= (best ? strlen(best) + 1 : SHORTEST_NAMED_PASS) &&
-            text_contains_folded(asked->text, name) && !regex_search(everyday, name)) {
+            spells_out(question, text_lower(source->memory, name)) && !regex_search(everyday, name)) {
             best = name;
         }
     }
@@ -259,6 +288,9 @@ value *gpu_answer(const gpu_source *source, const inquiry *asked)
     if (aims.items[0].subject == TOPIC_LAYERS) {
         show(shown, find_gpu_pass_limit(&exam, pass_name));
         show(shown, text_equal(value_get_text(value_at(shown, 0), "id"), "no_markers") ? find_gpu_calls(&exam) : NULL);
+    }
+    if (text_equal(value_get_text(value_at(shown, 0), "id"), "no_timeline")) {
+        show(shown, find_gpu_passes(&exam, NULL));
     }
     show_if_problem(shown, find_gpu_idle(&exam));
     show_if_problem(shown, find_gpu_limit(&exam));

@@ -112,9 +112,10 @@ static size_t in_place_margin(size_t stored_bytes)
 
 static cursor read_section(arena *memory, walk *at, const gputrace_section *section, size_t largest_chunk)
 {
-    if (section->decoded_bytes > (uint64_t)MAX_METADATA_GIB << 30 || section->decoded_bytes > SIZE_MAX / 2) {
-        fail(FAULT_INPUT, "%s has %" PRIu64 " bytes of metadata, past the limit of %d GiB", at->origin,
-             section->decoded_bytes, MAX_METADATA_GIB);
+    uint64_t limit_gib = sizeof(size_t) < sizeof(uint64_t) ? 1 : MAX_METADATA_GIB;
+    if (section->decoded_bytes > limit_gib << 30) {
+        fail(FAULT_INPUT, "%s has %" PRIu64 " bytes of metadata, past the limit of %" PRIu64 " GiB", at->origin,
+             section->decoded_bytes, limit_gib);
     }
     size_t size = (size_t)section->decoded_bytes;
     char *bytes = arena_alloc(memory, size + in_place_margin(largest_chunk), 1);

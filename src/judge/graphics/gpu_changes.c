@@ -1,0 +1,193 @@
+/* Where two GPU Traces differ. Each list pairs the rows of one tool by name. */
+#include "analysis/graphics/query.h"
+#include "judge/compare/diff_parts.h"
+#include "judge/graphics/gpu_diff.h"
+
+enum {
+    MOST_EXPLAINED_PASSES = 50
+};
+
+typedef struct {
+    const char *list; /* In the result. */
+    const char *tool;
+    const char *settings;
+    const char *from; /* The tool's list. */
+    const char *key;
+    const char *field;
+    const char *label; /* Of the key in the result. */
+    const char *unit;  /* "_ms" or "_pct": a row that one trace lacks then counts as zero. */
+} change_list;
+
+static const change_list pass_changes = {"rows", "list_gpu_trace_passes", "limit=0", "rows", "path", "selfMs", "path",
+                                         "_ms"};
+static const change_list metric_changes = {
+    "metrics", "list_gpu_trace_metrics", "limit=0", "rows", "name", "value", "metric", ""};
+static const change_list call_changes = {
+    "calls",
+    "list_gpu_trace_timeline_events",
+    "once_per_interval=true include_queue_calls=false sort_by=duration limit=20000",
+    "rows",
+    "functionName",
+    "timing.durationMs",
+    "call",
+    "_ms"};
+static const change_list shader_changes = {"shaders", "list_gpu_trace_shader_objects", "limit=0", "rows",
+                                           "hash",    "pcSampleSharePercent",          "hash",    "_pct"};
+static const change_list stall_changes = {
+    "stalls", "list_gpu_trace_shader_occupancy", "group_by=stall limit=0", "rows", "name", "sharePercent", "stall",
+    "_pct"};
+static const change_list sampled_stall_changes = {
+    "stalls", "analyze_gpu_trace_pc_sampling", "top_pcs=0", "stallReasons", "reason", "sharePercent", "stall", "_pct"};
+
+typedef struct {
+    const char *name;
+    const value *row[SIDE_COUNT];
+    double figure[SIDE_COUNT];
+} change;
+
+typedef struct {
+    VECTOR(change) all;
+    ranking order;
+    bool is_cut;
+} changes;
+
+static void gather(changes *found, key_index *names, const change_list *kind, const value *rows, size_t side,
+                   double frames)
+{
+    for (size_t i = 0; i < value_count(rows); i++) {
+        const char *name = value_get_text(value_at(rows, i), kind->key);
+        if (!name) {
+            continue;
+        }
+        uint32_t id = key_index_add(names, hash_bytes(name, strlen(name)), 0);
+        if (id == found->all.count) {
+            double absent = *kind->unit ? 0 : (double)NAN;
+            VECTOR_PUSH(names->memory, found->all, (change){name, .figure = {absent, absent}});
+        }
+        change *item = &found->all.items[id];
+        double figure = gpu_number(value_at(rows, i), kind->field) / frames;
+        item->figure[side] = item->row[side] ? item->figure[side] + figure : figure;
+        item->row[side] = value_at(rows, i);
+    }
+}
+
+static bool is_percentage(const char *metric)
+{
+    return strstr(metric, ".pct") != NULL;
+}
+
+/* Metrics have no common unit: percentages come first, by points, and then the rest by their ratio. */
+static double weight_of(const change_list *kind, const change *item, const char *sort)
+{
+    double delta = fabs(item->figure[AFTER] - item->figure[BEFORE]);
+    double larger = fmax(fabs(item->figure[BEFORE]), fabs(item->figure[AFTER]));
+    if (*kind->unit == '\0') {
+        return is_percentage(item->name) ? 1 + delta : delta / larger;
+    }
+    if (text_equal(sort, "percent")) {
+        return delta / item->figure[BEFORE];
+    }
+    return text_equal(sort, "total") ? larger : delta;
+}
+
+/* Nothing is compared unless both traces have the data. */
+static changes pair_up(const gpu_source sources[2], const change_list *kind, const char *const settings[2],
+                       const char *sort)
+{
+    arena *memory = sources[BEFORE].memory;
+    changes found = {0};
+    key_index names = {.memory = memory};
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        const value *overview = gpu_consult(&sources[side], "get_gpu_trace_report_overview", "").result;
+        if (!value_has(overview, "queues") &&
+            (kind == &call_changes || kind == &shader_changes || kind == &sampled_stall_changes)) {
+            return (changes){0};
+        }
+        const value *result = gpu_consult(&sources[side], kind->tool, settings[side]).result;
+        if (value_has(result, "reason")) {
+            return (changes){0};
+        }
+        bool spans_frames = kind == &call_changes && !value_has(sources[side].scope, "frame");
+        size_t frames = spans_frames ? max_size(value_count(value_get(overview, "tracedFrames")), 1) : 1;
+        gather(&found, &names, kind, value_get(result, kind->from), side, (double)frames);
+        found.is_cut |= value_has(result, "nextOffset");
+    }
+    for (uint32_t i = 0; i < found.all.count; i++) {
+        const change *item = &found.all.items[i];
+        bool in_both = item->row[BEFORE] && item->row[AFTER];
+        if (in_both ? fabs(item->figure[AFTER] - item->figure[BEFORE]) > 0 : *kind->unit != '\0') {
+            VECTOR_PUSH(memory, found.order, (keyed_row){falling_key(weight_of(kind, item, sort)), i});
+        }
+    }
+    sort_keyed_rows(memory, found.order.items, found.order.count);
+    return found;
+}
+
+static void describe_change(const change_list *kind, const change *item, value *row)
+{
+    arena *memory = value_arena(row);
+    const char *alone = item->row[AFTER] ? "new" : "removed";
+    /* A trace without samples has no share for the shaders it lacks either. */
+    bool is_measured = !isnan(item->figure[BEFORE] + item->figure[AFTER]) || *kind->unit == '\0';
+    value_set_text(row, "status", item->row[BEFORE] && item->row[AFTER] ? "changed" : alone);
+    value_set_real(row, text_format(memory, "before%s", kind->unit), is_measured ? item->figure[BEFORE] : (double)NAN);
+    value_set_real(row, text_format(memory, "after%s", kind->unit), is_measured ? item->figure[AFTER] : (double)NAN);
+    value_set_real(row, text_format(memory, "delta%s", kind->unit), item->figure[AFTER] - item->figure[BEFORE]);
+    value_set_real(row, "change_pct", change_pct_of(item->figure[BEFORE], item->figure[AFTER]));
+    if (kind == &shader_changes) {
+        value_set(row, "stage", value_get(item->row[item->row[AFTER] ? AFTER : BEFORE], "stage"));
+    }
+    value_set_text(row, kind->label, item->name);
+}
+
+/* The percentage that moved most in the longest range of that path. */
+static void explain_pass(const gpu_source sources[2], const change *item, value *row)
+{
+    const char *settings[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        const char *id = value_get_text(item->row[side], "longestId");
+        if (!id || !text_starts_with(id, "range-")) {
+            return;
+        }
+        settings[side] = text_format(sources[side].memory, "range_id=%s name_regex=\\.pct limit=0", id);
+    }
+    changes found = pair_up(sources, &metric_changes, settings, NULL);
+    if (found.order.count > 0) {
+        describe_change(&metric_changes, &found.all.items[found.order.items[0].row],
+                        value_set_object(row, "top_metric"));
+    }
+}
+
+static size_t put_list(const gpu_source sources[2], const change_list *kind, diff_options options, value *result)
+{
+    changes found = pair_up(sources, kind, (const char *const[]){kind->settings, kind->settings}, options.sort);
+    value *rows = value_set_array(result, kind->list);
+    for (size_t i = 0; i < min_size(found.order.count, options.limit); i++) {
+        const change *item = &found.all.items[found.order.items[i].row];
+        value *row = value_push_object(rows);
+        describe_change(kind, item, row);
+        if (kind == &pass_changes) {
+            value_set_real(row, "before_total_ms", value_get_real(item->row[BEFORE], "totalMs"));
+            value_set_real(row, "after_total_ms", value_get_real(item->row[AFTER], "totalMs"));
+        }
+        if (kind == &pass_changes && i < MOST_EXPLAINED_PASSES) {
+            explain_pass(sources, item, row);
+        }
+    }
+    if (found.is_cut) {
+        value_push_text(value_get(result, "warnings"),
+                        "Calls are compared over each trace's 20,000 longest intervals.");
+    }
+    return found.order.count;
+}
+
+void gpu_diff_put_changes(const gpu_source sources[2], diff_options options, value *result)
+{
+    value_set_int(result, "total_rows", (int64_t)put_list(sources, &pass_changes, options, result));
+    put_list(sources, &metric_changes, options, result);
+    put_list(sources, &call_changes, options, result);
+    put_list(sources, &shader_changes, options, result);
+    if (put_list(sources, &stall_changes, options, result) == 0) {
+        put_list(sources, &sampled_stall_changes, options, result);
+    }
+}
