@@ -303,7 +303,7 @@ static void render_map(page *view, const value *result)
     page_warnings(view, value_get(result, "warnings"));
     page_table(view, value_get(result, "summary"), (text_list){0});
     page_gap(view);
-    page_command(view, "Next",
+    page_command(view, "Next:",
                  text_format(view->memory, "nsift ranks reduce %s",
                              compare_path_word(view->memory, value_get_text(result, "folder"))));
 }

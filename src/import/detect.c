@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "import/decompress.h"
+#include "import/job/job_source.h"
 #include "import/report/report.h"
 #include "import/sqlite/sqlite_source.h"
 #include "os/path.h"
@@ -83,7 +84,7 @@ static source *open_by_content(arena *owner, const char *file_path, const char *
 source *import_open_source(arena *owner, const char *path)
 {
     if (os_path_examine(path).kind == OS_PATH_FOLDER) {
-        fail(FAULT_INPUT, "%s is a folder, not a profile; " EXPECTED, path);
+        return job_source_open(owner, path);
     }
     return open_by_content(owner, path, text_copy(owner, path), true);
 }

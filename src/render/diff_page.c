@@ -125,5 +125,5 @@ void page_diff(page *view, const value *result)
         show_breakdowns(view, result, basis);
     }
     page_gap(view);
-    page_command(view, "Verify", value_get_text(result, "verify"));
+    page_command(view, "Verify:", value_get_text(result, "verify"));
 }

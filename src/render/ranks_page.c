@@ -98,7 +98,7 @@ void page_ranks(page *view, const value *result)
     if (value_has(summary, "clock_residual_us")) {
         page_line(view, TONE_FAINT, "%s files, aligned on the ends of their collectives to within %s.",
                   display_count(view->memory, files),
-                  display_ms(view->memory, value_get_real(summary, "clock_residual_us") / 1e3));
+                  display_ms(view->memory, fmax(value_get_real(summary, "clock_residual_us"), 1) / 1e3));
     }
     page_warnings(view, value_get(result, "warnings"));
     if (value_count(value_get(result, "rows")) > 0) {
@@ -108,5 +108,5 @@ void page_ranks(page *view, const value *result)
         show_heat_map(view, value_get(result, "heat_map"));
     }
     page_gap(view);
-    page_command(view, "Verify", value_get_text(result, "verify"));
+    page_command(view, "Verify:", value_get_text(result, "verify"));
 }
