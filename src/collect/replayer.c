@@ -124,25 +124,36 @@ static os_process_result run_on_capture(replayer *tool, const char *const *flags
     return replayer_run(tool, tool->install.replayer, arguments);
 }
 
-static const char *printed_json(replayer *tool, const char *flag, char bracket)
+/* For a run that did not need the metadata: its output may not be quoted before the environment is known. */
+_Noreturn static void fail_unprepared(replayer *tool, os_process_result run, const char *missing)
 {
-    os_process_result run = run_on_capture(tool, &flag, 1);
-    if (run.timed_out || !capture_output_has_json(run.out.text, bracket)) {
-        replayer_fail(tool, tool->install.replayer, &run, text_format(tool->memory, "the output of %s", flag));
+    if (run.timed_out) {
+        run.out.text = "";
+        run.err.text = "";
+    } else {
+        replayer_metadata(tool);
     }
-    return run.out.text;
+    replayer_fail(tool, tool->install.replayer, &run, missing);
 }
 
 capture_metadata replayer_metadata(replayer *tool)
 {
-    capture_metadata metadata = capture_parse_metadata(tool->memory, printed_json(tool, "--metadata", '{'));
+    os_process_result run = run_on_capture(tool, &(const char *){"--metadata"}, 1);
+    if (run.timed_out || !capture_output_has_json(run.out.text, '{')) {
+        replayer_fail(tool, tool->install.replayer, &run, "the capture's metadata");
+    }
+    capture_metadata metadata = capture_parse_metadata(tool->memory, run.out.text);
     tool->hidden = metadata.hidden;
     return metadata;
 }
 
 const char *replayer_list(replayer *tool, const char *flag)
 {
-    return printed_json(tool, flag, '[');
+    os_process_result run = run_on_capture(tool, &flag, 1);
+    if (run.timed_out || !capture_output_has_json(run.out.text, '[')) {
+        fail_unprepared(tool, run, text_format(tool->memory, "the output of %s", flag));
+    }
+    return run.out.text;
 }
 
 const char *replayer_logs(replayer *tool, bool errors_only)
@@ -169,7 +180,7 @@ cursor replayer_screenshot(replayer *tool)
         bytes = os_read_whole_file(tool->memory, path, MAX_IMAGE_BYTES, &size);
     }
     if (!text_starts_with(bytes, "\x89PNG")) {
-        replayer_fail(tool, tool->install.replayer, &run, "writing a screenshot");
+        fail_unprepared(tool, run, "writing a screenshot");
     }
     return cursor_over(bytes, size, path);
 }

@@ -90,6 +90,8 @@ def test_logs_and_errors_are_redacted(station):
     assert station("get_capture_logs", "--errors-only", logs=[])["total"] == 0
     error = station.error("profile_capture", faults={"replay": f"ERROR: {SECRET} failed, password=hunter22"})
     assert "exited with code 0" in error and "ERROR" in error and SECRET not in error and "hunter22" not in error
+    error = station.error("list_capture_events", functions=f"ERROR: cannot open {SECRET}")
+    assert "cannot open [redacted]" in error
     error = station.error("inspect_capture", metadata=f'{{"process_environment": ["A={SECRET}" "x"]}}')
     assert "malformed" in error and SECRET not in error
 
