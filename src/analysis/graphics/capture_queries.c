@@ -190,21 +190,17 @@ void query_capture_resources(gpu_query *query, const capture_objects *objects)
     if (!has_creators && value_has(query->args, "creator_contains")) {
         gpu_query_warn(query, "The replayer names no object's creator, so creator_contains matches nothing.");
     }
-    sort_keyed_rows(query->memory, order.items, order.count);
-    listing list = listing_begin(query);
-    for (size_t i = 0; i < order.count; i++) {
-        const capture_object *object = &objects->items[order.items[i].row];
-        value *row = listing_add(&list);
-        if (row) {
-            value_set_int(row, "uid", object->uid);
-            value_set_text(row, "api", object->api);
-            value_set_text(row, "typeName", object->type_name);
-            value_set_text(row, "name", object->name);
-            value_set_int(row, "accessFlags", object->access_flags);
-            value_set_text(row, "creator", object->creator);
-        }
+    ranking shown = listing_of(query, order);
+    for (size_t i = 0; i < shown.count; i++) {
+        value *row = listed_row(query, i);
+        const capture_object *object = &objects->items[shown.items[i].row];
+        value_set_int(row, "uid", object->uid);
+        value_set_text(row, "api", object->api);
+        value_set_text(row, "typeName", object->type_name);
+        value_set_text(row, "name", object->name);
+        value_set_int(row, "accessFlags", object->access_flags);
+        value_set_text(row, "creator", object->creator);
     }
-    listing_end(&list);
 }
 
 void query_capture_logs(gpu_query *query, const char *log)

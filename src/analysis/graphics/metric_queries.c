@@ -234,16 +234,12 @@ void query_metrics(gpu_query *query)
             VECTOR_PUSH(query->memory, order, (keyed_row){key, i});
         }
     }
-    sort_keyed_rows(query->memory, order.items, order.count);
-    listing list = listing_begin(query);
-    for (size_t i = 0; i < order.count; i++) {
-        value *row = listing_add(&list);
-        if (row) {
-            value_set_text(row, "name", view.metrics.items[order.items[i].row].name);
-            set_figure(query, row, "value", view.metrics.items[order.items[i].row].frames);
-        }
+    ranking shown = listing_of(query, order);
+    for (size_t i = 0; i < shown.count; i++) {
+        value *row = listed_row(query, i);
+        value_set_text(row, "name", view.metrics.items[shown.items[i].row].name);
+        set_figure(query, row, "value", view.metrics.items[shown.items[i].row].frames);
     }
-    listing_end(&list);
 }
 
 static void describe_warp_row(const metric_view *view, const gpu_metric *metric, value *row)
@@ -284,14 +280,9 @@ void query_shader_occupancy(gpu_query *query)
             VECTOR_PUSH(query->memory, order, (keyed_row){falling_key(percent), i});
         }
     }
-    sort_keyed_rows(query->memory, order.items, order.count);
     value_set_text(query->result, "source", sampled ? "shader sampler" : "hardware counters");
-    listing list = listing_begin(query);
-    for (size_t i = 0; i < order.count; i++) {
-        value *row = listing_add(&list);
-        if (row) {
-            describe_warp_row(&view, &view.metrics.items[order.items[i].row], row);
-        }
+    ranking shown = listing_of(query, order);
+    for (size_t i = 0; i < shown.count; i++) {
+        describe_warp_row(&view, &view.metrics.items[shown.items[i].row], listed_row(query, i));
     }
-    listing_end(&list);
 }

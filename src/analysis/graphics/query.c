@@ -127,6 +127,25 @@ void listing_end(listing *list)
     value_set(list->result, "rows", list->rows);
 }
 
+ranking listing_of(const gpu_query *query, ranking matches)
+{
+    sort_keyed_rows(query->memory, matches.items, matches.count);
+    listing list = listing_begin(query);
+    ranking shown = {0};
+    for (size_t i = 0; i < matches.count; i++) {
+        if (listing_add(&list)) {
+            VECTOR_PUSH(query->memory, shown, matches.items[i]);
+        }
+    }
+    listing_end(&list);
+    return shown;
+}
+
+value *listed_row(const gpu_query *query, size_t place)
+{
+    return value_at(value_get(query->result, "rows"), place);
+}
+
 int64_t falling_key(double figure)
 {
     if (isnan(figure)) {

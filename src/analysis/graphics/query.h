@@ -56,6 +56,12 @@ void listing_end(listing *list);
 
 typedef VECTOR(keyed_row) ranking;
 
+/* Sorts the matches, and lists one empty row for each that is on the page. Returns those matches. */
+ranking listing_of(const gpu_query *query, ranking matches);
+
+/* The row for that place on the page. */
+value *listed_row(const gpu_query *query, size_t place);
+
 /* A key that sorts larger figures first, and unknown ones last. */
 int64_t falling_key(double figure);
 

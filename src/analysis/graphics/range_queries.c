@@ -41,15 +41,10 @@ void query_ranges(gpu_query *query)
             VECTOR_PUSH(query->memory, order, (keyed_row){by_duration ? falling_key(range_ms(query, i)) : 0, i});
         }
     }
-    sort_keyed_rows(query->memory, order.items, order.count);
-    listing list = listing_begin(query);
-    for (size_t i = 0; i < order.count; i++) {
-        value *row = listing_add(&list);
-        if (row) {
-            describe_range(query, order.items[i].row, row);
-        }
+    ranking shown = listing_of(query, order);
+    for (size_t i = 0; i < shown.count; i++) {
+        describe_range(query, shown.items[i].row, listed_row(query, i));
     }
-    listing_end(&list);
     value_set_text(query->result, "note",
                    "The export has only closed markers and no single draws; list_gpu_trace_timeline_events has those.");
 }
@@ -163,14 +158,9 @@ void query_passes(gpu_query *query)
             VECTOR_PUSH(query->memory, order, (keyed_row){falling_key(by_total ? sum->total_ms : sum->self_ms), i});
         }
     }
-    sort_keyed_rows(query->memory, order.items, order.count);
     value_set_text(query->result, "source", exported ? "exported ranges" : "markers in the trace");
-    listing list = listing_begin(query);
-    for (size_t i = 0; i < order.count; i++) {
-        value *row = listing_add(&list);
-        if (row) {
-            describe_pass(query, &source, &passes.items[order.items[i].row], row);
-        }
+    ranking shown = listing_of(query, order);
+    for (size_t i = 0; i < shown.count; i++) {
+        describe_pass(query, &source, &passes.items[shown.items[i].row], listed_row(query, i));
     }
-    listing_end(&list);
 }

@@ -168,15 +168,10 @@ void query_shader_pipelines(gpu_query *query)
             VECTOR_PUSH(query->memory, order, (keyed_row){-samples, i});
         }
     }
-    sort_keyed_rows(query->memory, order.items, order.count);
-    listing list = listing_begin(query);
-    for (size_t i = 0; i < order.count; i++) {
-        value *row = listing_add(&list);
-        if (row) {
-            describe_pipeline(&costs, &shaders->pipelines.items[order.items[i].row], row);
-        }
+    ranking shown = listing_of(query, order);
+    for (size_t i = 0; i < shown.count; i++) {
+        describe_pipeline(&costs, &shaders->pipelines.items[shown.items[i].row], listed_row(query, i));
     }
-    listing_end(&list);
     value_set_text(query->result, "note", SHARE_NOTE " A code block that pipelines share counts under each of them.");
 }
 
@@ -246,14 +241,9 @@ void query_shader_objects(gpu_query *query)
             VECTOR_PUSH(query->memory, order, (keyed_row){-samples, i});
         }
     }
-    sort_keyed_rows(query->memory, order.items, order.count);
-    listing list = listing_begin(query);
-    for (size_t i = 0; i < order.count; i++) {
-        value *row = listing_add(&list);
-        if (row) {
-            describe_object(&costs, &objects.list.items[order.items[i].row], row);
-        }
+    ranking shown = listing_of(query, order);
+    for (size_t i = 0; i < shown.count; i++) {
+        describe_object(&costs, &objects.list.items[shown.items[i].row], listed_row(query, i));
     }
-    listing_end(&list);
     value_set_text(query->result, "note", SHARE_NOTE);
 }

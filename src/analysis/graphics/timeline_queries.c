@@ -202,17 +202,12 @@ void query_timeline_events(gpu_query *query)
             filter_stream(query->memory, &filter, stream);
         }
     }
-    sort_keyed_rows(query->memory, filter.matches.items, filter.matches.count);
     describe_topology(trace, query->result);
-    listing list = listing_begin(query);
-    for (size_t i = 0; i < filter.matches.count; i++) {
-        value *row = listing_add(&list);
-        if (row) {
-            describe_call(trace, filter.matches.items[i].row, value_get_bool(query->args, "include_arguments", false),
-                          row);
-        }
+    ranking shown = listing_of(query, filter.matches);
+    for (size_t i = 0; i < shown.count; i++) {
+        describe_call(trace, shown.items[i].row, value_get_bool(query->args, "include_arguments", false),
+                      listed_row(query, i));
     }
-    listing_end(&list);
     value_set_text(query->result, "note", SHARED_TIME_NOTE);
 }
 
@@ -296,15 +291,10 @@ void query_marker_ranges(gpu_query *query)
             VECTOR_PUSH(query->memory, order, (keyed_row){key, i});
         }
     }
-    sort_keyed_rows(query->memory, order.items, order.count);
-    listing list = listing_begin(query);
-    for (size_t i = 0; i < order.count; i++) {
-        value *row = listing_add(&list);
-        if (row) {
-            describe_marker(trace, order.items[i].row, row);
-        }
+    ranking shown = listing_of(query, order);
+    for (size_t i = 0; i < shown.count; i++) {
+        describe_marker(trace, shown.items[i].row, listed_row(query, i));
     }
-    listing_end(&list);
     if (trace->stray_marker_ends > 0) {
         gpu_query_warn(query, "%zu calls close a marker that the trace never opens; they are ignored.",
                        trace->stray_marker_ends);
