@@ -1,5 +1,6 @@
 /* nsift ask: answers one question about a profile. */
 #include "command/command.h"
+#include "judge/llm/consult.h"
 #include "judge/question/in_profile.h"
 #include "render/ask_page.h"
 
@@ -10,6 +11,10 @@ static value *run_ask(request *call)
         question_place(call->memory, capture, value_get_text(call->args, "question"), call->args);
     value *answer = answer_inquiry(call->memory, question.within, &question.asked);
     value_set(answer, "read_as", question.read_as);
+    /* Only the command line has a format: a client of a server must not be able to send the profile elsewhere. */
+    if (call->format && value_get_bool(call->args, "llm", false)) {
+        value_set(answer, "llm", llm_consult(call->memory, capture, answer, call->args));
+    }
     return answer;
 }
 
@@ -35,6 +40,17 @@ const command ask_command[] = {
                 {"lang", PARAM_TEXT, "Language of the answer: en, zh-Hans or zh-Hant; by default the question's",
                  .aliases = "language"},
                 {"whole_run", PARAM_BOOL, "Judge start-up too, not only the steady steps", "false"},
+                {"llm", PARAM_BOOL,
+                 "Also send the question and the evidence to the language model that you configure; its key is "
+                 "NSIFT_LLM_KEY",
+                 .cli_only = true},
+                {"llm_url", PARAM_TEXT, "The model's endpoint, or NSIFT_LLM_URL; there is no default",
+                 .cli_only = true},
+                {"llm_model", PARAM_TEXT, "The model's name, or NSIFT_LLM_MODEL", .cli_only = true},
+                {"llm_api", PARAM_TEXT, "The endpoint's format, or NSIFT_LLM_API; by default told from the URL",
+                 .choices = "anthropic|openai", .cli_only = true},
+                {"llm_timeout", PARAM_REAL, "Seconds to wait for the model, in all", "120", .min = 0.01, .max = 3600,
+                 .cli_only = true},
                 {0},
             },
         .takes_scope = true,

@@ -49,7 +49,7 @@ static value *gather_findings(diagnosis *exam, const inquiry *asked)
     return shown;
 }
 
-static void put_steady_state(const diagnosis *exam, value *answer)
+static void put_steady_state(diagnosis *exam, value *answer)
 {
     if (exam->within == exam->given) {
         value_set(answer, "steady_state", NULL);
@@ -63,6 +63,10 @@ static void put_steady_state(const diagnosis *exam, value *answer)
     value_set_real(steady, "median_ms", steps->job.steady.median / 1e6);
     value_set_ms(steady, "before_ms", exam->within->window.start_ns - exam->given->window.start_ns);
     value_set_ms(steady, "after_ms", exam->given->window.end_ns - exam->within->window.end_ns);
+    value *whole = value_set_object(steady, "whole_run");
+    value_set_int(whole, "start_ns", exam->given->window.start_ns);
+    value_set_int(whole, "end_ns", exam->given->window.end_ns);
+    value_set(whole, "budgets", consult_in(exam, exam->given, "time_budget", NULL)->summary);
 }
 
 static value *begin_answer(arena *memory, const scope *within, const inquiry *asked)

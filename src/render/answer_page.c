@@ -1,6 +1,8 @@
 /* An answer on one screen: the verdict, a bar for each GPU, and the findings. */
 #include "render/answer_page.h"
 
+#include <math.h>
+
 #include "analysis/scope.h"
 #include "base/display.h"
 #include "judge/diagnosis.h"
@@ -141,20 +143,45 @@ static void show_more(const sheet *on, size_t count, size_t shown)
     }
 }
 
+static value *window_blanks(arena *memory, const value *window)
+{
+    int64_t start_ns = value_get_int(window, "start_ns", 0);
+    int64_t end_ns = value_get_int(window, "end_ns", 0);
+    value *blanks = value_object(memory);
+    value_set_text(blanks, "start", text_format(memory, "%.3f", (double)start_ns / 1e9));
+    value_set_text(blanks, "end", text_format(memory, "%.3f", (double)end_ns / 1e9));
+    value_set_ms(blanks, "window_ms", end_ns - start_ns);
+    return blanks;
+}
+
+static void show_whole_run(const sheet *on, const value *whole)
+{
+    arena *memory = on->view->memory;
+    const value *budgets = value_get(whole, "budgets");
+    double least_pct = 100;
+    double most_pct = 0;
+    for (size_t i = 0; i < value_count(budgets); i++) {
+        const value *budget = value_at(budgets, i);
+        double idle_pct = 100 * value_get_real(budget, "idle_ms") / value_get_real(budget, "window_ms");
+        least_pct = fmin(least_pct, idle_pct);
+        most_pct = fmax(most_pct, idle_pct);
+    }
+    value *blanks = window_blanks(memory, whole);
+    value_set_real(blanks, "least_pct", least_pct);
+    value_set_real(blanks, "most_pct", most_pct);
+    bool is_alike = text_equal(display_pct(memory, least_pct), display_pct(memory, most_pct));
+    page_line(on->view, TONE_FAINT, "%s", label(on, is_alike ? "label.whole_run" : "label.whole_run.range", blanks));
+}
+
 static void show_scope(const sheet *on, const value *answer)
 {
     arena *memory = on->view->memory;
     const value *used = value_get(answer, "scope");
     const value *steady = value_get(answer, "steady_state");
-    int64_t start_ns = value_get_int(used, "start_ns", 0);
-    int64_t end_ns = value_get_int(used, "end_ns", 0);
     if (value_count(value_get(used, "devices")) == 0) {
         return;
     }
-    value *blanks = value_object(memory);
-    value_set_text(blanks, "start", text_format(memory, "%.3f", (double)start_ns / 1e9));
-    value_set_text(blanks, "end", text_format(memory, "%.3f", (double)end_ns / 1e9));
-    value_set_ms(blanks, "window_ms", end_ns - start_ns);
+    value *blanks = window_blanks(memory, used);
     value_set_text(blanks, "gpus", gpus_text(memory, on->spoken, value_get(used, "devices")));
     value *others = value_clone(memory, value_get(used, "options"));
     value_remove(others, "trim_start_ns");
@@ -162,6 +189,9 @@ static void show_scope(const sheet *on, const value *answer)
     value_remove(others, "device");
     page_line(on->view, TONE_FAINT, "%s%s%s", label(on, "label.scope", blanks), scope_options_text(memory, others),
               value_is(steady, VALUE_OBJECT) ? label(on, "label.scope.steady", steady) : "");
+    if (value_has(steady, "whole_run")) {
+        show_whole_run(on, value_get(steady, "whole_run"));
+    }
 }
 
 static void show_action(const sheet *on, const value *found)

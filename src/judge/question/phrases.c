@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/number.h"
 #include "judge/question/vocabulary.h"
 
 enum {
@@ -92,6 +93,11 @@ number_match number_at(const token_list *tokens, size_t at)
 static bool take_tokens(const token_list *tokens, size_t end, const char *rest, phrase_match *match)
 {
     phrase_match longer = *match;
+    for (size_t i = 0; i < match->used_count; i++) {
+        if (match->used[i] >= match->end && match->used[i] < end) {
+            return false;
+        }
+    }
     for (; longer.end < end; longer.end++) {
         if (longer.used_count < MAX_PHRASE_TOKENS) {
             longer.used[longer.used_count++] = (uint16_t)longer.end;
@@ -160,6 +166,21 @@ static bool match_gap(const token_list *tokens, bool is_far, const char *rest, p
     return false;
 }
 
+static bool match_anywhere(const token_list *tokens, const char *rest, phrase_match *match)
+{
+    size_t end = match->end;
+    for (size_t at = 0; at < tokens->count; at++) {
+        match->end = at;
+        if (match_elements(tokens, rest, match)) {
+            match->first = min_size(match->first, at);
+            match->end = max_size(match->end, end);
+            return true;
+        }
+    }
+    match->end = end;
+    return false;
+}
+
 static bool match_elements(const token_list *tokens, const char *element, phrase_match *match)
 {
     if (*element == '\0' || *element == '|') {
@@ -172,10 +193,14 @@ static bool match_elements(const token_list *tokens, const char *element, phrase
     if (*element == '^' || *element == '.') {
         return is_at_break && match_elements(tokens, rest, match);
     }
+    if (*element == '&') {
+        return match_anywhere(tokens, rest, match);
+    }
     if (*element == '~' || *element == '*') {
         return match_gap(tokens, *element == '*', rest, match);
     }
-    bool is_after_gap = match->used_count == 0 || match->used[match->used_count - 1] + 1U < at || element[-2] == '*';
+    bool is_after_gap =
+        match->used_count == 0 || match->used[match->used_count - 1] + 1U < at || strchr("*&", element[-2]);
     bool is_optional = *element == '?';
     const char *words = element + is_optional;
     if (at < tokens->count && (!is_at_break || is_after_gap) &&

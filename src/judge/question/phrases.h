@@ -5,6 +5,7 @@
  *   ?a         may be missing
  *   util+      any word that starts so
  *   ~  *       up to 4 other tokens in the clause; up to 10 in the sentence
+ *   &          the rest of the phrase may be anywhere in the question, before or after
  *   ^  .       the start of a clause; its end
  *   #  @       a number, in digits or in words; an English ordinal
  *

@@ -248,6 +248,15 @@ static bool cut_ending(char *word, const char *ending, size_t shortest_rest)
     return true;
 }
 
+/* Short words keep their e, or "care" would be "car". So "tim" of "timing" needs it back, unlike "eat" or "fix". */
+static bool lost_its_e(const char *stem)
+{
+    static const char vowels[] = "aeiou";
+    bool is_short_syllable =
+        strlen(stem) == 3 && !strchr(vowels, stem[0]) && strchr(vowels, stem[1]) && !strchr("aeiouwxy", stem[2]);
+    return is_short_syllable || text_equal(stem, "us") || text_equal(stem, "idl");
+}
+
 void stem_word(char *word)
 {
     size_t length = strlen(word);
@@ -262,11 +271,11 @@ void stem_word(char *word)
         length = strlen(word);
         if (length > 3 && word[length - 1] == word[length - 2] && strchr("bgmnprt", word[length - 1])) {
             word[length - 1] = '\0';
-        } else if (length == 2 && word[1] == 's') {
+        } else if (lost_its_e(word)) {
             memcpy(word + length, "e", 2);
         }
     } else {
-        cut_ending(word, "e", 3);
+        cut_ending(word, "e", 4);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "judge/language.h"
 
 enum {
-    MAX_TOKENS = 400, /* Of a longer text, the start and the end are read. */
+    MAX_TOKENS = 160, /* Of a longer text, the start and the end are read. */
     MAX_WORD = 48,    /* Bytes, with the NUL. */
 };
 

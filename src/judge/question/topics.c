@@ -9,7 +9,9 @@
 #define FURTHER_SHARE 0.15   /* For each further mention of a topic. */
 
 enum {
-    MAX_TOPICS = 3
+    MAX_TOPICS = 3,
+    SUSPECT_BONUS = 4,
+    WORDS_PER_STRANGER = 10, /* A longer question may hold more unknown words. */
 };
 
 typedef struct {
@@ -164,29 +166,54 @@ static void score_topics(mention_list mentions, topic_score *scores)
     }
 }
 
+/* "Is it idle because of the CPU?" asks about the CPU. */
+static void stress_suspects(const token_list *tokens, mention_list mentions)
+{
+    phrase_matches cues = phrases_find(tokens, cause_phrases);
+    for (size_t i = 0; i < mentions.count && cues.count > 0; i++) {
+        mention *next = &mentions.items[i];
+        const phrase_match *cue = &cues.items[0];
+        bool follows = next->where.first >= cue->end &&
+                       tokens->items[next->where.first].clause == tokens->items[cue->first].clause;
+        next->weight += follows && next->subject != TOPIC_OVERVIEW && next->weight >= WEIGHT_PLAIN ? SUSPECT_BONUS : 0;
+    }
+}
+
+static bool has_any(const token_list *tokens, const char *phrases)
+{
+    return phrases_find(tokens, phrases).count > 0;
+}
+
 /* A question that shares a word with ours is told by its other words: "how do I sync my calendar?" */
 static bool is_foreign(const token_list *tokens, mention_list mentions)
 {
     double best = mentions.count > 0 ? mentions.items[0].weight : 0;
+    bool is_technical = has_any(tokens, "$domain");
     for (const foreign_term *term = foreign_terms; term->phrases; term++) {
-        if (term->weight >= best && phrases_find(tokens, term->phrases).count > 0) {
+        bool is_outweighed =
+            term->weight < best || (term->weight < WEIGHT_JARGON && is_technical && best >= WEIGHT_PLAIN);
+        if (!is_outweighed && has_any(tokens, term->phrases)) {
             return true;
         }
     }
-    if (best >= WEIGHT_JARGON || (best >= WEIGHT_HINT && phrases_find(tokens, "$domain").count > 0)) {
-        return false;
-    }
     double unknown = 0;
     double familiar = 0;
-    const bool *speaks_of_speed = tokens_in(tokens, "$perf/$most");
+    const bool *is_familiar = tokens_in(tokens, "$perf/$most/$familiar");
     for (size_t at = 0; at < tokens->count; at++) {
         double words = tokens->items[at].kind == TOKEN_HAN ? 0.5 : 1;
         unknown += tokens->items[at].is_known ? 0 : words;
-        familiar += speaks_of_speed[at] ? words : 0;
+        familiar += is_familiar[at] ? words : 0;
+    }
+    if (best == 0 || best >= WEIGHT_JARGON) {
+        return best == 0;
     }
     bool is_vague = best <= WEIGHT_HINT || mentions.items[0].subject == TOPIC_OVERVIEW;
-    double tolerated = is_vague ? familiar / 2 : familiar + (best > WEIGHT_PLAIN ? 0.5 : 0);
-    return best == 0 || unknown > tolerated + 0.5 + floor((double)tokens->count / 12);
+    if (has_any(tokens, how_to_phrases) && !has_any(tokens, "$perf/$most|$job .")) {
+        return is_technical ? best < WEIGHT_PLAIN : unknown > 0 || (!is_vague && !has_any(tokens, "$lessen"));
+    }
+    double tolerated = (is_vague ? familiar / 2 : familiar) + floor((double)tokens->count / WORDS_PER_STRANGER);
+    return !is_technical && unknown > tolerated + (mentions.items[0].where.used_count > 2 ? 0.5 : 0.25) +
+                                          (mentions.count > 1 && !is_vague);
 }
 
 /* "Copies and syncs": both are asked about, in that order. */
@@ -257,6 +284,7 @@ void read_topics(const token_list *tokens, mention_list named, question_reading 
     }
     mentions = without_dismissed(tokens, mentions, reading->ruled_out);
     lighten_background(tokens, mentions);
+    stress_suspects(tokens, mentions);
     topic_score scores[TOPIC_COUNT] = {0};
     score_topics(mentions, scores);
     choose_topics(tokens, scores, &reading->asked);

@@ -54,6 +54,8 @@ extern const char idioms[];            /* Hold a topic's word without meaning it
 extern const char dismissals_ahead[];  /* Rule out what follows in the clause. */
 extern const char dismissals_behind[]; /* Rule out what came before in it. */
 extern const char asking_phrases[];    /* Mark the clause that asks, among those that give background. */
+extern const char cause_phrases[];     /* What follows is the suspect, and so the topic. */
+extern const char how_to_phrases[];    /* Ask for instructions or a definition, not about a run. */
 extern const char common_words[];      /* Neither a sign of another subject, nor a name, nor a typing error. */
 extern const char spellings[];         /* What typing errors are corrected to. */
 

@@ -6,7 +6,7 @@ const word_class word_classes[] = {
     {"rank", "rank/worker/node/replica/process/peer/machine/shard/节点/进程/行程/机器"},
     {"cpu", "cpu/host/python/mainthread/interpreter/主机/处理器/主线程/主执行绪/宿主"},
     {"kernel", "kernel/kern/核函数/核心函数/核函式/核心函式/内核/算子/运算子"},
-    {"op", "op/operation/operator/function/routine/computation/操作/运算/函数/函式/核心"},
+    {"op", "op/ops/operation/operator/function/routine/computation/操作/运算/函数/函式/核心"},
     {"operation",
      "gemm/sgemm/hgemm/dgemm/gemv/matmul/bmm/conv/convolution/softmax/layernorm/batchnorm/rmsnorm/elementwise/"
      "pointwise/flashattention/flashattn/flash/fmha/sdpa/relu/gelu/silu/dropout/transpose/reduction/cublas/cudnn/"
@@ -40,7 +40,8 @@ const word_class word_classes[] = {
     {"many",
      "many/lots/lot/thousands/millions/tons/zillion/gazillion/bunch/swarm/flood/excessive/太多/很多/过多/一堆/大量/"
      "好多/一大堆"},
-    {"tiny", "tiny/small/short/little/micro/minuscule/miniscule/teeny/finegrained/shortlived/小/碎/短/细碎/零碎/琐碎"},
+    {"tiny", "tiny/small/short/little/micro/microscopic/microsecond/trivial/puny/itty/微秒/minuscule/miniscule/teeny/"
+             "finegrained/shortlived/小/碎/短/细碎/零碎/琐碎"},
     {"each", "each/every/per/average/avg/mean/median/typical/single/one/每/单/平均/各/一"},
     {"same",
      "same/equal/equally/even/evenly/similar/alike/identical/uniform/uniformly/comparable/一样/一致/相同/差不多/"
@@ -62,8 +63,30 @@ const word_class word_classes[] = {
      "花/久/浪费/拖/问题/严重/效率/太多/多少/影响/吞吐"},
     {"domain",
      "gpu/cuda/nsys/nsight/profiler/profile/trace/timeline/kernel/nccl/nvtx/pytorch/torch/jax/tensorflow/tensor/cpu/"
-     "training/inference/workload/sm/rank/a100/h100/v100/capture/gradient/epoch/显卡/显示卡/张卡/多卡/算子/核函数/"
-     "训练/推理/推论/显存/时间线/时间轴/梯度/主机端"},
+     "training/inference/workload/sm/sms/rank/device/dataloader/gemm/matmul/fsdp/ddp/llm/transformer/backprop/"
+     "profiling/memcpy/allreduce/a100/h100/v100/capture/gradient/epoch/显卡/显示卡/张卡/多卡/算子/核函数/训练/推理/"
+     "推论/显存/设备/装置/卡上/时间线/时间轴/梯度/主机端"},
+    {"familiar",
+     "run/job/model/host/step/iteration/batch/stream/queue/thread/launch/sync/copy/transfer/idle/gap/compute/code/"
+     "call/worker/pipeline/loop/driver/hardware/op/ops/data/node/card/memory/bandwidth/cycle/wallclock/we/our/跑/卡/"
+     "模型/程序/程式/代码/数据/资料/任务/执行/运行/调用/计算/硬件/硬体"},
+    {"lessen",
+     "reduce/cut/avoid/fix/hide/shrink/eliminate/remove/minimi+/lower/rid/optimi+/overlap/减少/降低/避免/消除/解决/"
+     "优化"},
+    {"gpus", "gpus/rank/ranks/worker/replica/node/card/gpu/device/process/shard/卡/显卡/节点/进程"},
+    {"rest",
+     "idle/nap/napping/sleep/asleep/snooze/rest/break/breather/nothing/empty/blank/white/quiet/silent/unused/"
+     "inactive/bored/lazy/slack/loaf/starv+/hungry/vacant/spare/pause/dead/dark/swiss/sparse/patchy/choppy/hole/"
+     "wasted/coasting/lounging/睡/闲/空/歇/休息/没任务/没活/没事/没在/不干活/不工作/停着/饿"},
+    {"working", "work/working/busy/active/occupied/something/anything/fed/engaged/duty/干活/工作/做事/忙/在算/在跑"},
+    {"eat", "eat/ate/burn/hog/consume/chew/dominate/soak/suck/swallow/dwarf/gobble/吃/耗/占/花/费"},
+    {"late",
+     "late/lag/behind/drag/last/trail/slow/slower/slowest/tardy/bad/faulty/sick/throttl+/odd/outlier/overloaded/慢/"
+     "晚/迟/落后/拖/掉链子/有问题/降频"},
+    {"uneven",
+     "spread/skew+/dispar+/differ+/fair/unfair/even/uneven/equal/unequal/same/similar/symmetric+/asymmetric+/"
+     "mismatch/deviat+/varia+/vary/discrepan+/balanc+/compare/diverge/差异/差距/差别/平均/均匀/均衡/一样/一致/公平/"
+     "不同/快慢/对比/相差/偏差"},
     {"and", "and/or/also/plus/versus/vs/aswellas/和/跟/与/及/还有/还是/或/另外/顺便/同埋"},
     {"but", "but/just/only/instead/what/which/how/where/is/而是/但/只/我想/我要/我问/还有/就想"},
     {"to", "to/through/thru/until/till/到/至"},

@@ -105,5 +105,32 @@ const topic_term gpu_terms[] = {
      "榨干/榨出"},
     {TOPIC_EFFICIENCY, 8,
      "efficien+/inefficien+/效率/高效/低效|how well ~ use/using/utili+|good/full use of|money worth|发挥"},
+
+    /* Loose pairings, for wording that no phrase above foresees. */
+    {TOPIC_IDLE, 7,
+     "$gpu/sm/sms/timeline/cuda/stream/时间线/时间轴 & $rest|"
+     "$gpu & actually/really/truly/even/认真/真的/真正/实际 ~ $working|"
+     "$gpu & share/fraction/percent+/proportion/比例/多少 & $working|$gpu * no/without ~ work/job/task|段/片/块 空|"
+     "空 的 ~ 时间/段/地方|sms ~ busy/active|$gpu ~ up/used ~ all the time|$gpu & wall clock & $working|"
+     "keep ~ $gpu ~ $working|$gpu ~ 用 不/没 起来|$gpu ~ 没用上/没用满/用得少"},
+    {TOPIC_KERNELS, 7,
+     "$eat * $most & $gpu/cycle/compute/算力|$most & $gpu time|by $gpu/total time|最 吃/耗/花/费/占 & $gpu|"
+     "耗时/时间 大户/大头|big ticket|usual suspect|worst offender|$eat ~ cycle|what/which ~ run ~ longest/most|"
+     "跑 ?得 最久"},
+    {TOPIC_MEMORY, 10,
+     "$cpu $gpu link/traffic/bandwidth/bus/$copy|bigger/larger/double/increase/raise ~ batch ~ fit|"
+     "batch ~ 加大/开大/放得下|$data ~ 丢/放/送/传/搬/扔/塞 到/进/上/回 ~ $gpu/cpu/$memory|"
+     "$memory ~ full/left/free/满/剩|full ~ $memory"},
+    {TOPIC_MEMORY, 7,
+     "$move & $data|$move & $cpu & $gpu|$data & round trip/tripping|gigabyte/megabyte/gb/mb/byte|"
+     "link ~ saturat+/speed/limit"},
+    {TOPIC_EFFICIENCY, 11,
+     "matrix/mma/矩阵 unit/engine/core/单元|"
+     "hardware/chip/silicon/$gpu ?的 capab+/potential/peak/limit/潜力/极限/峰值/能力|"
+     "useful/real/effective math/compute|math ~ rate/throughput|achieved/attained ~ throughput/rate/peak|"
+     "fill/saturate ~ chip/machine/hardware|fast path|vectori+/coalesc+/divergen+|cache hit/miss|"
+     "$kernel/$operation ~ use/using/utili+ ~ hardware/$gpu/sm/sms|sms ~ filled/full/used|fill/cover/use ~ sms|"
+     "$operation/$kernel ~ as fast as|$operation/$kernel ~ optimal/suboptimal"},
+    {TOPIC_EFFICIENCY, 6, "hardware/silicon/peak/chip/horsepower/硬件/硬体/峰值"},
     {0},
 };

@@ -65,5 +65,30 @@ const topic_term host_terms[] = {
      "$which ~ $cpu $op/thread"},
     {TOPIC_HOST, 8, "$cpu|logging/checkpoint/日志/检查点"},
     {TOPIC_HOST, 5, "thread/线程/执行绪/加载/载入/loading/mutex/syscall"},
+
+    /* Loose pairings, for wording that no phrase above foresees. */
+    {TOPIC_LAUNCH, 13,
+     "$cpu * submit/submission/enqueue/dispatch/issue/launch/提交/下发/派发 ?的 work/$kernel/op/ops/command/任务/"
+     "速度|how far ahead|far enough ahead|$kernel & than ~ launch|launch & longer/more than ~ $kernel/run/execut+|"
+     "发/丢 ?出 $kernel|$tiny ?scale/long/sized/的/级 ?的 $kernel/ops|调用/呼叫/提交 ~ 到 ~ 执行/开始|"
+     "call ~ to/until ~ $kernel ~ start/begin|$kernel & only/just ~ microsecond/us/微秒"},
+    {TOPIC_LAUNCH, 8,
+     "finegrained/granular+/粒度/细碎/零碎/太碎|submit/submission/issue/queue/提交 ~ work/command/任务/命令/指令|"
+     "$tiny ~ piece/chunk/unit of work|eager mode|per call overhead|driver overhead|$many ~ $kernel"},
+    {TOPIC_SYNC, 13,
+     "$cpu/code/program/script/thread/we/i/程序/程式/代码/线程 ?是不是/会不会/是否/有没有 ?keep/is/often/always/"
+     "constantly/一直/常常/经常/老是/总是 ?在/要/stop/have/need ?停下来/停下/to wait/block/等/等待 ?for/"
+     "on ?the $gpu|wait/block on/for ?the $gpu ~ finish/complete/result/done/catch|wait/blocked on ?the $cpu side|"
+     "lockstep|event/stream wait|wait ~ on/for ~ event/stream|把/让 $cpu ~ 卡住/挡住/阻塞/等|"
+     "read/print/log/fetch/打印/印出/读取/取 ~ loss/scalar/metric & stall/block/wait/sync/卡/等/同步|"
+     "等 $gpu ~ 完/结果"},
+    {TOPIC_SYNC, 8, "wait/waiting for/on ?the $gpu|等/等待 $gpu|stall ?the pipeline|stop the world"},
+    {TOPIC_HOST, 12,
+     "batch/data/input/sample/image ~ arrive/come/ready/deliver+/available/produce & late/slow/time/enough/not/fast|"
+     "数据/资料/batch ~ 准备好/到位/没到/没来/还没好|worker/子进程 ~ 数/数量/够/太少/不够|"
+     "enough/more/few/fewer ?loader worker|喂 ~ 快/慢/够",
+     FOCUS_DATA_LOADING},
+    {TOPIC_HOST, 6, "feed/fed/supply/read/reading/file/decode/fetch/喂/读/解码/读取", FOCUS_DATA_LOADING},
+    {TOPIC_HOST, 6, "free/frees/释放/申请", FOCUS_ALLOCATION},
     {0},
 };

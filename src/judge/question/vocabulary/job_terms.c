@@ -112,5 +112,52 @@ const topic_term job_terms[] = {
      "underperform+|$job ~ ok/okay/good/fine/normal/bad/alright/正常/还好/还行|"
      "tell/walk me ~ profile/trace/run/capture|慢/性能/效能/优化/最佳化/加速/建议/怎么回事/什么情况/咋回事"},
     {TOPIC_OVERVIEW, 4, "profile/trace/analy+/分析|help ."},
+
+    /* Loose pairings, for wording that no phrase above foresees. */
+    {TOPIC_COMMUNICATION, 9,
+     "chatty/chatter/gather/scatter/exchange/互传/交换|ring/tree reduce/algorithm|send ?and/or recv/receive|"
+     "算/计算 和/跟/与 传/传输 * 同时/并行/一起|tax/price/penalty/cost/overhead ~ multi gpu/node|"
+     "multi gpu/node tax/penalty/cost/overhead|fsdp/ddp/zero ~ overhead/cost/time|"
+     "between/across/among ?the node/machine & $move/$copy/traffic/bandwidth|"
+     "gradient/梯度 & $move/$copy/share/average/传"},
+    {TOPIC_IMBALANCE, 12,
+     "其他/其它/别的/大家/所有 ~ 等 谁/哪/某|wait ~ on/for ?a/the slow/slowest/slower one/$gpus|"
+     "someone/somebody/one/anyone/有人/谁 ~ late/晚到/迟到/来晚|drag ~ feet/heels|more than ?its/their ?fair share|"
+     "in step/sync with ~ other/another|张/块/个 卡/gpu 里/中/当中 * $late|"
+     "some/one/any/certain ?of ?the $gpus * more/less/fewer * other/rest|"
+     "$uneven ~ between/across/among/per ?the/my/all $gpus|shard+/partition+/split/distribut+/分配/切分/划分/"
+     "分得 ~ fair/unfair/even/evenly/uneven/unevenly/equal/平均/均匀/公平|某/有 ?一 张/块 卡/gpu/显卡 * 比较/特别/更"},
+    {TOPIC_IMBALANCE, 7,
+     "a/one/any/some/which/某/哪 ~ $gpus & $late|bad/faulty/sick/lemon/throttl+ $gpus|$all ~ $gpus & $uneven|"
+     "$gpus # & $others|rank & $uneven/$late/wait|$gpus & $others & $wait/$late/more/less|one of & $late|"
+     "per gpu/rank/device/card"},
+    {TOPIC_STEPS, 11,
+     "it/iter/iteration/step/batch/sample/token s/sec .|it/its/iter s/sec|cadence/p99/p95/p50/节奏|tail latency|"
+     "$slow/faster ~ at/toward/towards/near/in ?the end/beginning/start|隔 ?一 阵/段时间/会儿/会/几步|"
+     "速度/吞吐/throughput/speed/pace ~ $vary/decay/drop/decline/下降/变慢|后面/后期/开头/开始/刚开始 ~ 慢|"
+     "first/1st/last $step|前/头 几 ?个 $step"},
+    {TOPIC_STEPS, 7,
+     "$step & $vary|$step & how long/fast|$step & 多久/多长/多快|loop & $vary/long|"
+     "$vary & run/training/time/timing/训练/时间"},
+    {TOPIC_LAYERS, 11,
+     "optimizer/optimiser step/update|"
+     "map/attribute/trace/tie/relate/对应/映射/归到 * model/code/source/模型/代码/程式码|"
+     "$part ~ heavier/slower/longer/costlier/cheaper/比 ~ $part|"
+     "$which ~ part/section/portion/half/piece/bit of ~ model/network/net/code/$step/loop/forward/backward|"
+     "$step & 哪 ?个/一 部分/阶段/环节"},
+    {TOPIC_LAYERS, 6,
+     "model/network/code/模型/代码/程式码 & part/section/portion/piece/component/部分/哪里/哪块/哪段|"
+     "component/section/组件/环节/子模块"},
+    {TOPIC_OVERVIEW, 8,
+     "jump/stand/stick/pop out|rate/grade/judge/evaluate/assess/audit/inspect ?this/my/the $job|why * take ~ long|"
+     "cut/reduce/shorten/shave/lower/缩短/减少 ~ training/run/wall/total/训练/运行/执行 ?的 time/时间|"
+     "what would/do you ~ change/do/suggest/recommend/think/see/make|tl * dr|"
+     "what ~ limit/cap/bound throughput/speed/performance|跑 得 ~ 怎么样/如何/好不好/好吗/正常/还行|"
+     "可以/值得/能/需要/该/应该 ?先 改善/改进/优化/修/改/调/提升/加速/注意|low hanging fruit|what am i ~ look/see|"
+     "should i ~ worry/worried/concerned|怎么办/救命/啥情况"},
+    {TOPIC_OVERVIEW, 5,
+     "^ ?any/your thoughts/advice/ideas/suggestions/opinion/findings/insights .|"
+     "improve/improvement/accelerate/priorit+/inefficienc+/problem/issue/改善/改进/提速/问题/毛病"},
+    {TOPIC_OVERVIEW, 2, "$domain & $perf|$job/$gpu & ok/okay/fine/good/bad/well/doing/怎么样/如何/好吗/正常/状况/情况"},
     {0},
 };

@@ -17,10 +17,11 @@ const char traditional_simplified_pairs[] =
     "須须額额驗验驅驱試试測测證证識识評评詳详誤误錯错變变許许質质責责貴贵賽赛趕赶趨趋跡迹蹤踪軟软輕轻輯辑辦办遠远"
     "適适遞递邏逻針针鍵键隨随雖虽雜杂靜静餘余驟骤儲储傾倾僅仅則则剛刚創创勢势協协卻却叢丛壓压屬属庫库採采擇择擠挤"
     "敗败構构殺杀決决滯滞爭争獲获產产畫画當当盡尽監监稱称競竞筆笔簡简純纯終终維维縮缩繼继義义舉举興兴補补觀观觸触"
-    "貢贡賴赖隻只飆飙係系捲卷摺折洩泄迴回漲涨飄飘擁拥搶抢掛挂撐撑薦荐籤签圓圆黨党舊旧歲岁顏颜";
+    "貢贡賴赖隻只飆飙係系捲卷摺折洩泄迴回漲涨飄飘擁拥搶抢掛挂撐撑薦荐籤签圓圆黨党舊旧歲岁顏颜幀帧繪绘紋纹丟丢鐵铁"
+    "樓楼棟栋鬆松閘闸膽胆緻致陸陆紮扎鉅巨擾扰釐厘灑洒湊凑壽寿湧涌鍋锅蟲虫礙碍潛潜螢萤睏困擺摆爛烂懸悬";
 
 /* Simplified forms that Traditional text uses too. */
-const char characters_of_both_scripts[] = "里并制准台范注占干面儿坏喂划周布志游听云余采只系卷折泄回挂荐";
+const char characters_of_both_scripts[] = "里并制准台范注占干面儿坏喂划周布志游听云余采只系卷折泄回挂荐松致扎巨涌虫困";
 
 /* For a question whose characters are the same in both scripts. */
 const char words_of_traditional_writers[] = "程式|效能|函式|最佳化|硬碟|磁碟|搬移|排程|非同步|平行|唔|嘅|咗|冇|喺";
