@@ -36,8 +36,10 @@ const command *command_at(size_t index)
 size_t command_count(void)
 {
     size_t count = 0;
-    while (command_at(count)) {
-        count++;
+    for (const command *const *file = files; *file; file++) {
+        for (const command *entry = *file; entry->name || entry->tool; entry++) {
+            count += !entry->accepts;
+        }
     }
     return count;
 }

@@ -9,9 +9,14 @@
 #include "os/path.h"
 #include "os/thread.h"
 
-/* From the file's string ids to the pool's. Reduced exports leave the ids sparse, so this is a hash. */
+enum {
+    RECENT_IDS = 1024
+};
+
+/* From the file's string ids to the pool's. Ids count from 0, except in exports that were cut down by hand. */
 typedef struct {
-    key_index file_ids;
+    size_t dense_count;
+    key_index sparse_ids;
     uint32_t *pool_ids;
 } string_translation;
 
@@ -58,14 +63,29 @@ static void request_tables(load_job *job, const table_mapping *mappings)
 
 static string_translation *translation_from(arena *memory, const table_request *table)
 {
+    const uint32_t *file_ids = table->columns[0].data;
     string_translation *translation = NEW(memory, string_translation);
-    translation->file_ids.memory = memory;
+    translation->sparse_ids.memory = memory;
     translation->pool_ids = NEW_ARRAY(memory, uint32_t, table->rows.count);
+    while (translation->dense_count < table->rows.count &&
+           file_ids[translation->dense_count] == translation->dense_count) {
+        translation->dense_count++;
+    }
     for (size_t row = 0; row < table->rows.count; row++) {
-        uint32_t number = key_index_add(&translation->file_ids, ((const uint32_t *)table->columns[0].data)[row], 0);
-        translation->pool_ids[number] = ((const uint32_t *)table->columns[1].data)[row];
+        size_t dense = translation->dense_count;
+        size_t place = row < dense ? row : dense + key_index_add(&translation->sparse_ids, file_ids[row], 0);
+        translation->pool_ids[place] = ((const uint32_t *)table->columns[1].data)[row];
     }
     return translation;
+}
+
+static uint32_t translate(const string_translation *translation, uint32_t file_id)
+{
+    if (file_id < translation->dense_count) {
+        return translation->pool_ids[file_id];
+    }
+    uint32_t number = file_id == NO_ID ? NO_ID : key_index_find(&translation->sparse_ids, file_id, 0);
+    return number == NO_ID ? NO_ID : translation->pool_ids[translation->dense_count + number];
 }
 
 typedef struct {
@@ -75,12 +95,17 @@ typedef struct {
 
 static void translate_ids(void *context, size_t first, size_t end)
 {
-    const translation_job *job = context;
+    translation_job job = *(const translation_job *)context;
+    /* Every entry starts out as the true pair NO_ID, NO_ID. */
+    uint32_t recent[RECENT_IDS][2];
+    memset(recent, 0xff, sizeof recent);
     for (size_t row = first; row < end; row++) {
-        if (job->ids[row] != NO_ID) {
-            uint32_t number = key_index_find(&job->translation->file_ids, job->ids[row], 0);
-            job->ids[row] = number == NO_ID ? NO_ID : job->translation->pool_ids[number];
+        uint32_t *pair = recent[job.ids[row] % RECENT_IDS];
+        if (pair[0] != job.ids[row]) {
+            pair[0] = job.ids[row];
+            pair[1] = translate(job.translation, pair[0]);
         }
+        job.ids[row] = pair[1];
     }
 }
 

@@ -1,6 +1,8 @@
 /* Checks and orders the stored tables of host calls. */
 #include <string.h>
 
+#include "base/distinct.h"
+#include "base/task.h"
 #include "model/derive.h"
 
 enum {
@@ -17,71 +19,79 @@ typedef struct {
 typedef struct {
     uint32_t name;
     uint8_t kind;
-    bool known;
 } name_meaning;
 
-static void name_calls(profile *capture, call_naming naming, uint32_t *names, uint8_t *kinds, size_t count,
-                       arena *scratch)
+typedef struct {
+    profile *capture;
+    arena *scratch;
+    const stored_calls *stored;
+    call_naming naming;
+    row_list order;
+    VECTOR(name_meaning) meanings;
+    uint32_t *names; /* At first, each call's place among the meanings. */
+    uint8_t *kinds;
+    uint32_t *correlations;
+} call_builder;
+
+static row_fate judge_call(const void *context, size_t row, interval *times)
 {
-    uint32_t unnamed = string_pool_add(capture->strings, "[unnamed call]", strlen("[unnamed call]"));
-    name_meaning *meanings = NEW_ARRAY(scratch, name_meaning, string_pool_count(capture->strings));
-    for (size_t i = 0; i < count; i++) {
-        uint32_t stored = names[i] == NO_ID ? unnamed : names[i];
-        name_meaning *meaning = &meanings[stored];
-        if (!meaning->known) {
-            const char *text = profile_text(capture, stored);
-            meaning->name =
-                naming.has_suffixes ? string_pool_add(capture->strings, text, api_name_length(text)) : stored;
-            meaning->kind = (uint8_t)naming.kind_of(profile_text(capture, meaning->name));
-            meaning->known = true;
-        }
-        names[i] = meaning->name;
-        kinds[i] = meaning->kind;
+    const stored_calls *stored = context;
+    uint8_t event_class = stored->event_class ? stored->event_class[row] : NO_CODE;
+    if (event_class == OS_TRACE_START_CLASS || event_class == OS_TRACE_END_CLASS) {
+        return ROW_SKIPPED;
     }
+    *times = (interval){stored->start_ns[row], stored->end_ns[row]};
+    return times_are_valid(times->start_ns, times->end_ns) ? ROW_KEPT : ROW_REJECTED;
 }
 
-static row_list order_valid_rows(const stored_calls *stored, call_table *calls, arena *scratch)
+static key_pair name_key(const void *context, size_t call)
 {
-    keyed_row *keys = NEW_ARRAY(scratch, keyed_row, stored->rows.count);
-    for (uint32_t row = 0; row < stored->rows.count; row++) {
-        uint8_t event_class = stored->event_class ? stored->event_class[row] : NO_CODE;
-        if (event_class == OS_TRACE_START_CLASS || event_class == OS_TRACE_END_CLASS) {
-            continue;
-        }
-        if (times_are_valid(stored->start_ns[row], stored->end_ns[row])) {
-            keys[calls->count++] = (keyed_row){stored->start_ns[row], row};
-            span_include(&calls->span, (interval){stored->start_ns[row], stored->end_ns[row]});
-        } else {
-            calls->rejected++;
-        }
+    const call_builder *builder = context;
+    return (key_pair){builder->stored->name[builder->order.items[call]], 0};
+}
+
+static uint32_t add_meaning(void *context, key_pair key)
+{
+    call_builder *builder = context;
+    profile *capture = builder->capture;
+    const char *text = key.first == NO_ID ? "[unnamed call]" : profile_text(capture, (uint32_t)key.first);
+    uint32_t name =
+        string_pool_add(capture->strings, text, builder->naming.has_suffixes ? api_name_length(text) : strlen(text));
+    name_meaning meaning = {name, (uint8_t)builder->naming.kind_of(profile_text(capture, name))};
+    VECTOR_PUSH(builder->scratch, builder->meanings, meaning);
+    return (uint32_t)builder->meanings.count - 1;
+}
+
+static void fill_calls(void *context, size_t first, size_t end)
+{
+    call_builder builder = *(const call_builder *)context;
+    const int64_t *correlations = builder.stored->correlation;
+    for (size_t call = first; call < end; call++) {
+        name_meaning meaning = builder.meanings.items[builder.names[call]];
+        builder.names[call] = meaning.name;
+        builder.kinds[call] = meaning.kind;
+        builder.correlations[call] = correlations ? (uint32_t)correlations[builder.order.items[call]] : 0;
     }
-    sort_keyed_rows(scratch, keys, calls->count);
-    return (row_list){rows_of_keys(scratch, scratch, keys, calls->count, stored->rows.count), calls->count};
 }
 
 static call_table derive_call_table(profile *capture, const stored_calls *stored, call_naming naming, arena *scratch)
 {
-    call_table calls = {.span = EMPTY_SPAN};
-    row_list order = order_valid_rows(stored, &calls, scratch);
-    calls.span = calls.count > 0 ? calls.span : (interval){0, 0};
+    ordered_rows ordered = order_rows(scratch, stored->rows.count, judge_call, stored);
+    call_table calls = {.count = ordered.count, .rejected = ordered.rejected, .span = ordered.span};
+    row_list order = rows_in_order(scratch, scratch, ordered);
     calls.start_ns = column_reorder(capture, scratch, stored->start_ns, stored->rows.count, sizeof(int64_t), order);
     calls.end_ns = column_reorder(capture, scratch, stored->end_ns, stored->rows.count, sizeof(int64_t), order);
-    uint32_t *names = column_reorder(capture, scratch, stored->name, stored->rows.count, sizeof(uint32_t), order);
-    uint8_t *kinds = NEW_ARRAY(capture->memory, uint8_t, calls.count);
-    name_calls(capture, naming, names, kinds, calls.count, scratch);
+    calls.thread = hosts_add_threads(capture, stored->global_tid, order, scratch);
 
-    uint32_t *threads = NEW_ARRAY(capture->memory, uint32_t, calls.count);
-    uint32_t *correlations = NEW_ARRAY(capture->memory, uint32_t, calls.count);
-    for (size_t i = 0; i < calls.count; i++) {
-        int64_t global_id = stored->global_tid[order.items[i]];
-        bool same_thread = i > 0 && global_id == stored->global_tid[order.items[i - 1]];
-        threads[i] = same_thread ? threads[i - 1] : hosts_add_thread(capture, global_id == NO_VALUE ? 0 : global_id);
-        correlations[i] = stored->correlation ? (uint32_t)stored->correlation[order.items[i]] : 0;
-    }
-    calls.name = names;
-    calls.kind = kinds;
-    calls.thread = threads;
-    calls.correlation = correlations;
+    call_builder builder = {capture, scratch, stored, naming, order};
+    builder.names = NEW_ARRAY(capture->memory, uint32_t, calls.count);
+    builder.kinds = NEW_ARRAY(capture->memory, uint8_t, calls.count);
+    builder.correlations = NEW_ARRAY(capture->memory, uint32_t, calls.count);
+    map_distinct(scratch, (distinct_mapping){name_key, add_meaning, &builder}, calls.count, builder.names);
+    parallel_spans(calls.count, fill_calls, &builder);
+    calls.name = builder.names;
+    calls.kind = builder.kinds;
+    calls.correlation = builder.correlations;
     return calls;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const uint32_t *call_of_op;
-    const uint32_t *slots; /* Calls by process and correlation id: the call + 1, or 0. */
+    _Atomic(uint32_t) *slots; /* Calls by process and correlation id: the call + 1, or 0. */
     size_t slot_count;
 } launch_index;
 
@@ -77,7 +77,9 @@ static inline void span_include(interval *span, interval added)
 
 void hosts_index_names(profile *capture);
 uint32_t hosts_add_process(profile *capture, int64_t global_id);
-uint32_t hosts_add_thread(profile *capture, int64_t global_id);
+
+/* The thread of each of those rows, from a stored column of global ids. */
+const uint32_t *hosts_add_threads(profile *capture, const int64_t *global_ids, row_list rows, arena *scratch);
 
 /* Each takes the stored tables it needs, which live in `scratch` and which it may change or release. */
 void derive_ops(profile *capture, stored_tables *stored, arena *scratch);
@@ -97,7 +99,25 @@ void derive_range_tree(profile *capture, uint32_t *domain, uint8_t *flags, arena
 void *column_reorder(profile *capture, arena *scratch, void *stored, size_t stored_count, size_t item_size,
                      row_list order);
 
-/* The rows of sorted keys; the keys are released. */
-uint32_t *rows_of_keys(arena *memory, arena *scratch, keyed_row *keys, size_t count, size_t capacity);
+typedef enum {
+    ROW_KEPT,
+    ROW_REJECTED,
+    ROW_SKIPPED, /* Not an event. */
+} row_fate;
+
+/* Gives a stored row's times and what becomes of it. Called on any thread, and more than once. */
+typedef row_fate (*row_judge)(const void *context, size_t row, interval *times);
+
+typedef struct {
+    keyed_row *keys; /* The kept rows, by start; ties keep the file's order. */
+    size_t count;
+    size_t rejected;
+    interval span;
+} ordered_rows;
+
+ordered_rows order_rows(arena *scratch, size_t row_count, row_judge judge, const void *context);
+
+/* The rows alone; the keys are released. */
+row_list rows_in_order(arena *memory, arena *scratch, ordered_rows ordered);
 
 #endif

@@ -1,6 +1,7 @@
 /* The processes and threads that have events, and their names. */
 #include <string.h>
 
+#include "base/distinct.h"
 #include "model/derive.h"
 #include "os/path.h"
 
@@ -74,15 +75,38 @@ uint32_t hosts_add_process(profile *capture, int64_t global_id)
     return registry_add(capture->memory, &capture->processes, key, &process, sizeof process);
 }
 
-uint32_t hosts_add_thread(profile *capture, int64_t global_id)
+typedef struct {
+    profile *capture;
+    const int64_t *global_ids;
+    const uint32_t *rows;
+} thread_column;
+
+static key_pair thread_key(const void *context, size_t row)
 {
-    uint32_t known = key_index_find(&capture->threads.ids, (uint64_t)global_id, 0);
+    const thread_column *column = context;
+    int64_t global_id = column->global_ids[column->rows[row]];
+    return (key_pair){global_id == NO_VALUE ? 0 : (uint64_t)global_id, 0};
+}
+
+static uint32_t add_thread(void *context, key_pair key)
+{
+    profile *capture = ((thread_column *)context)->capture;
+    uint32_t known = key_index_find(&capture->threads.ids, key.first, 0);
     if (known != NO_ID) {
         return known;
     }
+    int64_t global_id = (int64_t)key.first;
     host_thread thread = {global_id, global_tid(global_id), hosts_add_process(capture, global_id),
                           profile_thread_name(capture, global_id)};
-    return registry_add(capture->memory, &capture->threads, (uint64_t)global_id, &thread, sizeof thread);
+    return registry_add(capture->memory, &capture->threads, key.first, &thread, sizeof thread);
+}
+
+const uint32_t *hosts_add_threads(profile *capture, const int64_t *global_ids, row_list rows, arena *scratch)
+{
+    uint32_t *threads = NEW_ARRAY(capture->memory, uint32_t, rows.count);
+    thread_column column = {capture, global_ids, rows.items};
+    map_distinct(scratch, (distinct_mapping){thread_key, add_thread, &column}, rows.count, threads);
+    return threads;
 }
 
 size_t profile_process_count(const profile *capture)

@@ -1,9 +1,17 @@
 /* Merges the four stored tables of GPU work into one checked list in time order. */
 #include <string.h>
 
+#include "base/distinct.h"
 #include "base/task.h"
 #include "model/copy_kinds.h"
 #include "model/derive.h"
+
+typedef struct {
+    uint32_t name;
+    uint32_t short_name;
+    uint8_t category;
+    uint8_t collective;
+} kernel_meaning;
 
 typedef struct {
     profile *capture;
@@ -11,11 +19,11 @@ typedef struct {
     const stored_tables *stored;
     const gpu_columns *columns[OP_KIND_COUNT];
     size_t first_row[OP_KIND_COUNT + 1]; /* Rows are numbered through all four tables. */
-    keyed_row *order;
-    uint32_t *stream_of_row;
-    key_index stream_keys;
+    const keyed_row *order;
+    uint32_t *stream_of_op;
     VECTOR(gpu_stream) streams;
-    uint16_t *traits_of_name; /* By string id: 0 until known, then 1 + class + 256 * collective. */
+    uint32_t *meaning_of_kernel; /* By stored row, into `meanings`. */
+    VECTOR(kernel_meaning) meanings;
     copy_kinds kinds;
     uint32_t copy_names[COPY_DIRECTION_COUNT];
     uint32_t other_names[OP_KIND_COUNT];
@@ -27,61 +35,90 @@ static uint32_t add_text(profile *capture, const char *text)
     return string_pool_add(capture->strings, text, strlen(text));
 }
 
-static uint32_t stream_of(ops_builder *builder, const gpu_columns *columns, size_t row)
+typedef struct {
+    op_kind kind;
+    size_t row;
+} stored_op;
+
+static stored_op locate(const ops_builder *builder, size_t merged_row)
 {
-    int64_t global_id = columns->global_pid[row] == NO_VALUE ? 0 : columns->global_pid[row];
-    uint32_t device = columns->device[row] == NO_ID ? 0 : columns->device[row];
-    uint32_t stream = key_index_add(&builder->stream_keys, (uint64_t)global_process(global_id) << 24 ^ device,
-                                    pack_ids(columns->context[row], columns->stream[row]));
-    if (stream == builder->streams.count) {
-        gpu_stream added = {.id = columns->stream[row], .context = columns->context[row], .cuda_device = device};
-        added.process = hosts_add_process(builder->capture, global_id);
-        VECTOR_PUSH(builder->capture->memory, builder->streams, added);
+    int kind = 0;
+    while (merged_row >= builder->first_row[kind + 1]) {
+        kind++;
     }
-    return stream;
+    return (stored_op){(op_kind)kind, merged_row - builder->first_row[kind]};
 }
 
-static void collect_valid_rows(ops_builder *builder, op_kind kind)
+static row_fate judge_op(const void *context, size_t merged_row, interval *times)
 {
-    op_table *ops = &builder->capture->ops;
-    const gpu_columns *columns = builder->columns[kind];
-    size_t first = builder->first_row[kind];
-    for (size_t row = 0; row < builder->first_row[kind + 1] - first; row++) {
-        if (!times_are_valid(columns->start_ns[row], columns->end_ns[row])) {
-            ops->rejected++;
-            ops->rejected_by_kind[kind]++;
-            continue;
-        }
-        builder->order[ops->count++] = (keyed_row){columns->start_ns[row], (uint32_t)(first + row)};
-        builder->stream_of_row[first + row] = stream_of(builder, columns, row);
-        ops->count_by_kind[kind]++;
-        span_include(&ops->span, (interval){columns->start_ns[row], columns->end_ns[row]});
+    const ops_builder *builder = context;
+    stored_op op = locate(builder, merged_row);
+    *times = (interval){builder->columns[op.kind]->start_ns[op.row], builder->columns[op.kind]->end_ns[op.row]};
+    return times_are_valid(times->start_ns, times->end_ns) ? ROW_KEPT : ROW_REJECTED;
+}
+
+static void count_kinds(const ops_builder *builder, op_table *ops)
+{
+    for (size_t row = 0; ops->rejected > 0 && row < builder->first_row[OP_KIND_COUNT]; row++) {
+        interval times;
+        ops->rejected_by_kind[locate(builder, row).kind] += judge_op(builder, row, &times) == ROW_REJECTED;
+    }
+    for (int kind = 0; kind < OP_KIND_COUNT; kind++) {
+        ops->count_by_kind[kind] =
+            builder->first_row[kind + 1] - builder->first_row[kind] - ops->rejected_by_kind[kind];
     }
 }
 
-/* Gives every kernel both names, and classifies each distinct name once. */
-static void name_kernels(ops_builder *builder, const stored_kernels *kernels)
+/* The CUDA ordinal takes the place of the thread in the process's global id. */
+static key_pair stream_key(const void *context, size_t index)
 {
+    const ops_builder *builder = context;
+    stored_op op = locate(builder, builder->order[index].row);
+    const gpu_columns *columns = builder->columns[op.kind];
+    int64_t global_id = columns->global_pid[op.row] == NO_VALUE ? 0 : columns->global_pid[op.row];
+    uint32_t device = columns->device[op.row] == NO_ID ? 0 : global_tid(columns->device[op.row]);
+    return (key_pair){(uint64_t)global_process(global_id) << 24 | device,
+                      pack_ids(columns->context[op.row], columns->stream[op.row])};
+}
+
+static uint32_t add_stream(void *context, key_pair key)
+{
+    ops_builder *builder = context;
+    gpu_stream added = {
+        .id = (uint32_t)key.second,
+        .context = (uint32_t)(key.second >> 32),
+        .process = hosts_add_process(builder->capture, (int64_t)key.first),
+        .cuda_device = global_tid((int64_t)key.first),
+    };
+    VECTOR_PUSH(builder->capture->memory, builder->streams, added);
+    return (uint32_t)builder->streams.count - 1;
+}
+
+static key_pair kernel_key(const void *context, size_t row)
+{
+    const stored_kernels *kernels = &((const ops_builder *)context)->stored->kernels;
+    return (key_pair){kernels->name[row], kernels->short_name[row]};
+}
+
+static uint32_t add_meaning(void *context, key_pair key)
+{
+    ops_builder *builder = context;
     profile *capture = builder->capture;
-    builder->traits_of_name = NEW_ARRAY(builder->scratch, uint16_t, string_pool_count(capture->strings));
-    for (size_t row = 0; row < kernels->rows.count; row++) {
-        if (kernels->name[row] == NO_ID) {
-            kernels->name[row] =
-                kernels->short_name[row] == NO_ID ? builder->other_names[OP_KERNEL] : kernels->short_name[row];
-        }
-        if (kernels->short_name[row] == NO_ID) {
-            kernels->short_name[row] = kernels->name[row];
-        }
-        uint16_t *traits = &builder->traits_of_name[kernels->name[row]];
-        if (*traits == 0) {
-            const char *name = profile_text(capture, kernels->name[row]);
-            kernel_class category =
-                kernel_classify(capture->classifier, name, profile_text(capture, kernels->short_name[row]));
-            collective_kind collective =
-                category == CLASS_COMMUNICATION ? collective_of_kernel(name) : COLLECTIVE_UNKNOWN;
-            *traits = (uint16_t)(1 + category + 256 * collective);
-        }
+    kernel_meaning meaning = {(uint32_t)key.first, (uint32_t)key.second};
+    if (string_pool_length(capture->strings, meaning.name) == 0) {
+        bool has_short_name = string_pool_length(capture->strings, meaning.short_name) > 0;
+        meaning.name = has_short_name ? meaning.short_name : builder->other_names[OP_KERNEL];
     }
+    if (string_pool_length(capture->strings, meaning.short_name) == 0) {
+        meaning.short_name = meaning.name;
+    }
+    const char *name = profile_text(capture, meaning.name);
+    meaning.category = (uint8_t)kernel_classify(capture->classifier, name, profile_text(capture, meaning.short_name));
+    if (meaning.category == CLASS_COMMUNICATION) {
+        meaning.collective = (uint8_t)collective_of_kernel(name);
+    }
+    VECTOR_PUSH(builder->scratch, builder->meanings, meaning);
+    return (uint32_t)builder->meanings.count - 1;
 }
 
 static void fill_detail(const ops_builder *builder, gpu_op *op)
@@ -90,9 +127,11 @@ static void fill_detail(const ops_builder *builder, gpu_op *op)
     uint32_t row = op->stored_row;
     op->name = builder->other_names[op->kind];
     if (op->kind == OP_KERNEL) {
-        op->name = stored->kernels.name[row];
-        op->category = (uint8_t)((builder->traits_of_name[op->name] - 1) % 256);
-        op->collective = (uint8_t)((builder->traits_of_name[op->name] - 1) / 256);
+        const kernel_meaning *meaning = &builder->meanings.items[builder->meaning_of_kernel[row]];
+        op->name = meaning->name;
+        op->short_name = meaning->short_name;
+        op->category = meaning->category;
+        op->collective = meaning->collective;
     } else if (op->kind == OP_COPY) {
         op->size_bytes = stored->copies.size_bytes[row];
         op->direction = builder->kinds.direction[stored->copies.copy_kind[row]];
@@ -102,7 +141,7 @@ static void fill_detail(const ops_builder *builder, gpu_op *op)
     } else if (op->kind == OP_MEMSET) {
         op->size_bytes = stored->memsets.size_bytes[row];
     }
-    op->short_name = op->kind == OP_KERNEL ? stored->kernels.short_name[row] : op->name;
+    op->short_name = op->kind == OP_KERNEL ? op->short_name : op->name;
     op->size_bytes = op->size_bytes > 0 && op->size_bytes < INT64_C(1) << 48 ? op->size_bytes : 0;
 }
 
@@ -110,17 +149,15 @@ static void fill_part(void *context, size_t first, size_t end)
 {
     const ops_builder *builder = context;
     for (size_t i = first; i < end; i++) {
-        uint32_t merged_row = builder->order[i].row;
+        stored_op stored = locate(builder, builder->order[i].row);
+        const gpu_columns *columns = builder->columns[stored.kind];
         gpu_op *op = &builder->items[i];
-        while (merged_row >= builder->first_row[op->kind + 1]) {
-            op->kind++;
-        }
-        const gpu_columns *columns = builder->columns[op->kind];
-        op->stored_row = (uint32_t)(merged_row - builder->first_row[op->kind]);
+        op->kind = (uint8_t)stored.kind;
+        op->stored_row = (uint32_t)stored.row;
         op->start_ns = columns->start_ns[op->stored_row];
         op->end_ns = columns->end_ns[op->stored_row];
         op->correlation = (uint32_t)columns->correlation[op->stored_row];
-        op->stream = builder->stream_of_row[merged_row];
+        op->stream = builder->stream_of_op[i];
         op->gpu = builder->streams.items[op->stream].gpu;
         op->process = builder->streams.items[op->stream].process;
         fill_detail(builder, op);
@@ -145,7 +182,6 @@ void derive_ops(profile *capture, stored_tables *stored, arena *scratch)
         .scratch = scratch,
         .stored = stored,
         .columns = {&stored->kernels.gpu, &stored->copies.gpu, &stored->memsets.gpu, &stored->graphs.gpu},
-        .stream_keys = {.memory = scratch},
         .kinds = copy_kinds_of(capture, &capture->stored),
     };
     const size_t counts[OP_KIND_COUNT] = {stored->kernels.rows.count, stored->copies.rows.count,
@@ -153,22 +189,22 @@ void derive_ops(profile *capture, stored_tables *stored, arena *scratch)
     for (int kind = 0; kind < OP_KIND_COUNT; kind++) {
         builder.first_row[kind + 1] = builder.first_row[kind] + counts[kind];
     }
-    builder.order = NEW_ARRAY(scratch, keyed_row, builder.first_row[OP_KIND_COUNT]);
-    builder.stream_of_row = NEW_ARRAY(scratch, uint32_t, builder.first_row[OP_KIND_COUNT]);
-
+    ordered_rows ordered = order_rows(scratch, builder.first_row[OP_KIND_COUNT], judge_op, &builder);
     op_table *ops = &capture->ops;
-    *ops = (op_table){.span = EMPTY_SPAN};
-    for (int kind = 0; kind < OP_KIND_COUNT; kind++) {
-        collect_valid_rows(&builder, (op_kind)kind);
-    }
-    ops->span = ops->count > 0 ? ops->span : (interval){0, 0};
+    *ops = (op_table){.count = ordered.count, .rejected = ordered.rejected, .span = ordered.span};
+    count_kinds(&builder, ops);
+    builder.order = ordered.keys;
+
+    builder.stream_of_op = NEW_ARRAY(scratch, uint32_t, ops->count);
+    map_distinct(scratch, (distinct_mapping){stream_key, add_stream, &builder}, ops->count, builder.stream_of_op);
     ops->streams = builder.streams.items;
     ops->stream_count = builder.streams.count;
     derive_gpus(capture, builder.streams.items, scratch);
-    add_fixed_names(&builder);
-    name_kernels(&builder, &stored->kernels);
 
-    sort_keyed_rows(scratch, builder.order, ops->count);
+    add_fixed_names(&builder);
+    builder.meaning_of_kernel = NEW_ARRAY(scratch, uint32_t, counts[OP_KERNEL]);
+    map_distinct(scratch, (distinct_mapping){kernel_key, add_meaning, &builder}, counts[OP_KERNEL],
+                 builder.meaning_of_kernel);
     builder.items = NEW_ARRAY(capture->memory, gpu_op, ops->count);
     parallel_spans(ops->count, fill_part, &builder);
     ops->items = builder.items;
