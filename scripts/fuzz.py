@@ -6,6 +6,7 @@ Inputs that reach new code, and any that fail, are kept under build-fuzz/. Add e
 
 import argparse
 import hashlib
+import json
 import os
 import sqlite3
 import subprocess
@@ -64,6 +65,26 @@ def claims() -> Iterator[bytes]:
     yield from (path.read_bytes() for path in test_files("*.json") if b'"claims"' in path.read_bytes())
 
 
+def mcp_conversations() -> Iterator[bytes]:
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "fuzz", "version": "1"}}
+    calls: dict[str, dict[str, object]] = {
+        "profile_info": {"device": [0]},
+        "diagnose_profile": {"trim_start_ns": 0, "trim_end_ns": 900000000},
+        "run_skill": {"skill_name": "top_kernels", "params": {"limit": 3}, "step": "2:3"},
+        "run_stats": {"nvtx": "forward/1"},
+    }
+    requests: list[tuple[str, object]] = [(f"{kind}/list", {}) for kind in ("tools", "prompts", "resources")]
+    requests += [("prompts/get", {"name": "triage"}), ("notifications/cancelled", {"requestId": 1}), ("ping", {})]
+    for name, arguments in calls.items():
+        requests.append(("tools/call", {"name": name, "arguments": {"profile": str(PROFILE), **arguments}}))
+    for request in requests:
+        lines = [
+            json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
+            for number, (method, params) in enumerate([("initialize", hello), request])
+        ]
+        yield "\n".join(lines).encode()
+
+
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "sqlite": small_databases,
     "report": lambda: (path.read_bytes() for path in test_files(start=b"NVIDIA Tegra")),
@@ -72,6 +93,7 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "tables": table_sets,
     "question": questions,
     "claims": claims,
+    "mcp": mcp_conversations,
 }
 
 

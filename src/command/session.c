@@ -83,7 +83,7 @@ static cached_profile *borrow_cached(session *shared, const char *key, os_path_i
 {
     cached_profile *found = NULL;
     os_mutex_lock(shared->lock);
-    for (cached_profile **link = &shared->profiles; *link && !found; link = &(*link)->next) {
+    for (cached_profile **link = &shared->profiles; *link; link = &(*link)->next) {
         cached_profile *entry = *link;
         if (!text_equal(entry->key, key)) {
             continue;
@@ -96,6 +96,7 @@ static cached_profile *borrow_cached(session *shared, const char *key, os_path_i
             shared->profiles = entry;
             entry->borrowers++;
             found = entry;
+            break;
         }
     }
     os_mutex_unlock(shared->lock);

@@ -9,6 +9,7 @@
 #include "cli/arguments.h"
 #include "import/graphics/location.h"
 #include "import/graphics/trace/descriptors.h"
+#include "mcp/server.h"
 #include "os/path.h"
 #include "os/system.h"
 
@@ -123,13 +124,32 @@ static void fuzz_claims(trial *run)
     try_command(run, text_format(run->memory, "verify %s", run->profile_path), path);
 }
 
+static void check_reply(void *unused, const char *line, size_t length)
+{
+    (void)unused;
+    if (length == 0 || memchr(line, '\n', length) != line + length - 1) {
+        abort();
+    }
+}
+
+static void fuzz_mcp(trial *run)
+{
+    mcp_options options = {.tools = "systems", .reply_bytes = 20000, .send = check_reply};
+    mcp_server *server = mcp_server_new(run->memory, run->shared, &options);
+    text_list lines = text_split(run->memory, run->bytes, '\n');
+    for (size_t i = 0; i < lines.count; i++) {
+        mcp_handle_line(server, lines.items[i], strlen(lines.items[i]));
+    }
+}
+
 static const struct {
     const char *name;
     void (*feed)(trial *run);
 } targets[] = {
-    {"sqlite", fuzz_profile}, {"report", fuzz_profile},          {"gputrace", fuzz_gputrace},
-    {"tables", fuzz_tables},  {"descriptors", fuzz_descriptors}, {"question", fuzz_question},
-    {"claims", fuzz_claims},
+    {"sqlite", fuzz_profile},          {"report", fuzz_profile},
+    {"gputrace", fuzz_gputrace},       {"tables", fuzz_tables},
+    {"descriptors", fuzz_descriptors}, {"question", fuzz_question},
+    {"claims", fuzz_claims},           {"mcp", fuzz_mcp},
 };
 
 static void feed_target(void *context)
