@@ -108,7 +108,7 @@ static const view VIEWS[] = {
      {TIMED, LABEL, PATH, DOMAIN_NAME, DEPTH, PARENT, KIND, UNCLOSED, PID, TID, THREAD, LAST}},
 };
 
-typedef struct {
+typedef struct view_job {
     arena *scratch;
     scope *within;
     profile *capture;
@@ -121,11 +121,7 @@ typedef struct {
     const char **path_texts;
 } view_job;
 
-/* Text if there is any, else the number, else NULL. */
-typedef struct {
-    int64_t number;
-    const char *text;
-} cell;
+typedef view_cell cell;
 
 static cell of_number(int64_t number)
 {
@@ -306,17 +302,22 @@ static cell range_cell(const view_job *job, view_column column, uint32_t range)
     }
 }
 
+view_cell sql_view_cell(const view_job *job, size_t column_index, uint32_t id)
+{
+    view_column column = job->columns.items[column_index];
+    if (column == ID) {
+        return of_id(id);
+    }
+    if (job->ops) {
+        return op_cell(job, column, id);
+    }
+    return job->calls ? call_cell(job, column, id) : range_cell(job, column, id);
+}
+
 static void bind_cell(void *context, sqlite3_stmt *statement, int parameter, size_t column_index, size_t row)
 {
     const view_job *job = context;
-    view_column column = job->columns.items[column_index];
-    uint32_t index = job->rows.items[row];
-    cell content = of_id(index);
-    if (column != ID && job->ops) {
-        content = op_cell(job, column, index);
-    } else if (column != ID) {
-        content = job->calls ? call_cell(job, column, index) : range_cell(job, column, index);
-    }
+    cell content = sql_view_cell(job, column_index, job->rows.items[row]);
     if (content.text) {
         sqlite3_bind_text(statement, parameter, content.text, -1, SQLITE_STATIC);
     } else if (content.number != NO_VALUE) {
@@ -402,6 +403,20 @@ void sql_view_make(sql_store *store, scope *within, const char *name, const char
     rows.row_count = job.rows.count;
     sql_store_insert(store, &rows);
     arena_free(job.scratch);
+}
+
+view_reader sql_view_open(arena *memory, scope *within, const char *name)
+{
+    const view *chosen = view_named(name);
+    view_job *job = NEW(memory, view_job);
+    *job = (view_job){memory, within, within->capture};
+    VECTOR(nvidia_column) shape = {0};
+    for (const view_column *column = chosen->columns; *column != LAST; column++) {
+        VECTOR_PUSH(memory, shape, COLUMNS[*column]);
+        VECTOR_PUSH(memory, job->columns, *column);
+    }
+    load_events(job, chosen->rows);
+    return (view_reader){shape.items, shape.count, job->rows, job};
 }
 
 void sql_views_describe(value *listing)

@@ -1,0 +1,21 @@
+# `nsift tui` draws through src/tui/screen.h, which has one implementation on ncursesw and one that only says sorry.
+if(NOT WIN32)
+  pkg_check_modules(NCURSES ncursesw)
+endif()
+if(NCURSES_FOUND)
+  set(tui_default ON)
+else()
+  set(tui_default OFF)
+endif()
+option(NSIFT_TUI "Build the terminal view (needs ncursesw)" ${tui_default})
+
+if(NSIFT_TUI AND NOT NCURSES_FOUND)
+  message(FATAL_ERROR "NSIFT_TUI needs ncursesw (Debian: libncurses-dev), and is not available on Windows")
+elseif(NSIFT_TUI)
+  # Its compiler flags switch on POSIX, so only the one file gets them.
+  set_source_files_properties(src/tui/screen_curses.c PROPERTIES COMPILE_OPTIONS "${NCURSES_CFLAGS}")
+  target_link_libraries(nsift_core PUBLIC ${NCURSES_LDFLAGS})
+  set_source_files_properties(src/tui/screen_missing.c PROPERTIES HEADER_FILE_ONLY ON)
+else()
+  set_source_files_properties(src/tui/screen_curses.c PROPERTIES HEADER_FILE_ONLY ON)
+endif()
