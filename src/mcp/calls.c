@@ -147,7 +147,8 @@ bool mcp_call_equal(const mcp_call *a, const mcp_call *b)
 /* Whether the key covers all that the result depends on. Folders and baselines lead to other files. */
 static bool is_repeatable(arena *memory, const mcp_call *call)
 {
-    bool repeatable = mcp_tool_is_repeatable(call->tool);
+    const char *query = value_get_text(call->args, "query");
+    bool repeatable = mcp_tool_is_repeatable(call->tool) && !(query && text_contains_folded(query, "random"));
     text_list paths = input_paths(memory, call);
     for (size_t i = 0; repeatable && i < paths.count; i++) {
         repeatable = os_path_examine(paths.items[i]).kind == OS_PATH_FILE;

@@ -141,19 +141,26 @@ static value *copy_to_fit(pager *book, const value *node, size_t limit_bytes, si
     return copy;
 }
 
-static void find_lists(pager *book, const value *object, const char *path, unsigned depth)
+/* Returns a shallow copy in which each paged list has an address of its own, even if the result has it in two places.
+ */
+static value *find_lists(pager *book, const value *object, const char *path, unsigned depth)
 {
     size_t long_bytes = book->order->budget_bytes / LONG_LIST_SHARE;
-    for (size_t i = 0; i < value_count(object) && book->list_count < MOST_LISTS; i++) {
+    value *copy = value_object(book->memory);
+    for (size_t i = 0; i < value_count(object); i++) {
         const value *member = value_at(object, i);
         const char *name = text_format(book->memory, "%s%s%s", path, *path ? "." : "", value_key_at(object, i));
         if (value_is(member, VALUE_OBJECT) && depth < DEEPEST_LIST) {
-            find_lists(book, member, name, depth + 1);
-        } else if (value_is(member, VALUE_ARRAY) && !paged_list_of(book, member) &&
-                   (text_equal(name, book->order->table) || measure(book->ruler, member, long_bytes) > long_bytes)) {
+            member = find_lists(book, member, name, depth + 1);
+        } else if (value_is(member, VALUE_ARRAY) &&
+                   (text_equal(name, book->order->table) ||
+                    (book->list_count + 1 < MOST_LISTS && measure(book->ruler, member, long_bytes) > long_bytes))) {
+            member = arena_copy(book->memory, member, sizeof *member);
             book->lists[book->list_count++] = (paged_list){member, name, value_array(book->memory)};
         }
+        value_set(copy, value_key_at(object, i), member);
     }
+    return copy;
 }
 
 static const char *stamp_text(const pager *book)
@@ -255,16 +262,14 @@ value *mcp_page(arena *memory, const page_order *order)
     pager book = {memory, writer_to_memory(memory), order};
     size_t budget = order->budget_bytes;
     bool fits = measure(book.ruler, order->result, budget) <= budget;
-    if (!fits) {
-        find_lists(&book, order->result, "", 1);
-    }
+    const value *result = fits ? order->result : find_lists(&book, order->result, "", 1);
     if (order->cursor) {
         follow_cursor(&book);
     }
     if (fits) {
-        return copy_within(&book, order->result, SIZE_MAX, false);
+        return copy_within(&book, result, SIZE_MAX, false);
     }
-    value *shown = copy_to_fit(&book, order->result, budget * 2 / 3, budget / 2, true);
+    value *shown = copy_to_fit(&book, result, budget * 2 / 3, budget / 2, true);
     value *note = value_set_object(shown, "page");
     if (order->index && !order->cursor && measure(book.ruler, order->index, budget) <= budget / 2) {
         value_set(note, "index", value_clone(memory, order->index));

@@ -46,7 +46,7 @@ static const tool_traits known_tools[] = {
     {"diff_profiles", "verdict", "warnings verify", true},
     {"compare_ranks", "summary rows", "status reason definitions warnings verify", true},
     {"run_stats", "status scope rows total_rows verify", "reason", true},
-    {"query_sql", "rows", "warnings verify"},
+    {"query_sql", "rows", "warnings verify", true},
 };
 
 static const tool_traits other_tools = {NULL, "", "status reason warnings verify"};
@@ -164,8 +164,11 @@ const param *mcp_tool_params(arena *memory, const command *tool)
 static value *input_schema(arena *memory, const command *tool)
 {
     value *schema = params_schema(memory, mcp_tool_params(memory, tool));
-    /* Every scope takes this alias; here it is spelled out, as nsys-ai's tool of this name has it. */
+    /* As in nsys-ai's tool of this name. Only the command line has other ways to name the two runs, and `gpu` is an
+     * alias that every scope takes. */
     if (text_equal(tool->tool, "diff_profiles")) {
+        value_push_text(value_get(schema, "required"), "before");
+        value_push_text(value_get(schema, "required"), "after");
         value *gpu = value_set_object(value_get(schema, "properties"), "gpu");
         value_set_text(gpu, "type", "integer");
         value_set_text(gpu, "description", "One GPU; instead of device");
