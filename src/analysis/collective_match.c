@@ -46,11 +46,15 @@ static bool starts_another_subgroup(const matcher *state, row_list rows, size_t 
     const entry *next = &state->entries[rows.items[index]];
     int64_t gap_ns = next->call->end_ns - transfer.end_ns;
     int64_t usual_ns = max_i64(interval_length(transfer) / 4, END_JITTER_NS);
-    if (next->call->communicator || gap_ns - usual_ns <= state->slack_ns || index + 1 == rows.count) {
+    if (next->call->communicator || gap_ns - usual_ns <= state->slack_ns) {
         return false;
     }
-    const entry *after = &state->entries[rows.items[index + 1]];
-    return may_pair(state, next, after) && after->call->end_ns - next->call->end_ns < gap_ns / 2;
+    /* The one before is still free if it began too late for this group. */
+    const entry *before = &state->entries[rows.items[index - 1]];
+    const entry *after = index + 1 < rows.count ? &state->entries[rows.items[index + 1]] : NULL;
+    return (after && may_pair(state, next, after) && after->call->end_ns - next->call->end_ns < gap_ns / 2) ||
+           (before->group == NO_ID && may_pair(state, before, next) &&
+            next->call->end_ns - before->call->end_ns < gap_ns / 2);
 }
 
 static void gather(matcher *state, row_list rows, size_t first, size_t rank_count)

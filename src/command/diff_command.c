@@ -166,8 +166,9 @@ const value *compare_measure_claim(void *context, const value *claim, const valu
         value_set(given, own, value_get(call->args, "profile"));
     }
     request claimed = {call->memory, call->shared};
-    return command_prepare(&claimed, command_for_tool(is_diff ? "diff_profiles" : "compare_ranks"), given)
-        ->run(&claimed);
+    const command *served =
+        command_prepare(&claimed, command_for_tool(is_diff ? "diff_profiles" : "compare_ranks"), given);
+    return served->run(&claimed);
 }
 
 const command diff_command[] = {

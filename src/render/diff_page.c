@@ -5,7 +5,8 @@
 #include "render/compare_pages.h"
 
 enum {
-    MOST_MINOR_ROWS = 8
+    MOST_MINOR_ROWS = 8,
+    MOST_UNCHANGED_ROWS = 3,
 };
 
 void page_diff_verdict(page *view, const value *result)
@@ -89,21 +90,56 @@ static value *changed_parts(arena *memory, const value *changes)
     return shown;
 }
 
+/* Of nested ranges that hold just the same work, the innermost says the most. */
+static value *without_mere_parents(arena *memory, const value *layers)
+{
+    value *shown = value_array(memory);
+    for (size_t i = 0; i < value_count(layers) && value_count(shown) < MOST_MINOR_ROWS; i++) {
+        const value *layer = value_at(layers, i);
+        const char *prefix = text_format(memory, "%s > ", value_get_text(layer, "nvtx_path"));
+        bool is_repeated = false;
+        for (size_t k = 0; k < value_count(layers); k++) {
+            const value *other = value_at(layers, k);
+            is_repeated |= text_starts_with(value_get_text(other, "nvtx_path"), prefix) &&
+                           value_get_real(other, "delta_ms") == value_get_real(layer, "delta_ms");
+        }
+        if (!is_repeated) {
+            value_push(shown, layer);
+        }
+    }
+    return shown;
+}
+
+static value *mostly_changed(arena *memory, const value *kernels)
+{
+    value *shown = value_array(memory);
+    size_t unchanged = 0;
+    for (size_t i = 0; i < value_count(kernels); i++) {
+        if (!text_equal(value_get_text(value_at(kernels, i), "status"), "unchanged") ||
+            unchanged++ < MOST_UNCHANGED_ROWS) {
+            value_push(shown, value_at(kernels, i));
+        }
+    }
+    return shown;
+}
+
 static void show_breakdowns(page *view, const value *result, const char *basis)
 {
     arena *memory = view->memory;
     const value *budget = value_get(result, "category_attribution");
     if (text_equal(basis, "per_call")) {
         show_table(view, "Shares of the time", budget, "category before_pct after_pct", SIZE_MAX);
-        show_table(view, "Kernels and copies, per call", value_get(result, "rows"),
+        show_table(view, "Kernels and copies, per call", mostly_changed(memory, value_get(result, "rows")),
                    "status before_calls after_calls before_avg_ms after_avg_ms avg_change_pct kernel_name", SIZE_MAX);
     } else {
         const char *unit = text_equal(basis, "range") ? "mean per occurrence and GPU" : "mean per step and GPU";
         show_table(view, text_format(memory, "Time budget, %s", unit), budget, "category before_ms after_ms delta_ms",
                    SIZE_MAX);
-        show_table(view, text_format(memory, "GPU time by NVTX range, %s", unit), value_get(result, "layers"),
-                   "before_ms after_ms delta_ms nvtx_path", MOST_MINOR_ROWS);
-        show_table(view, text_format(memory, "Kernels and copies, %s", unit), value_get(result, "rows"),
+        show_table(view, text_format(memory, "GPU time by NVTX range, %s", unit),
+                   without_mere_parents(memory, value_get(result, "layers")), "before_ms after_ms delta_ms nvtx_path",
+                   MOST_MINOR_ROWS);
+        show_table(view, text_format(memory, "Kernels and copies, %s", unit),
+                   mostly_changed(memory, value_get(result, "rows")),
                    "status delta_ms count_effect_ms cost_effect_ms before_calls after_calls kernel_name", SIZE_MAX);
     }
     show_minor(view, result, "Appeared", "new_kernels", "new_kernel_count", "after_calls after_ms kernel_name");

@@ -94,7 +94,9 @@ void page_ranks(page *view, const value *result)
         page_line(view, TONE_PLAIN, "%s", value_get_text(result, "explanation"));
     }
     page_gap(view);
-    page_scope(view, value_get(result, "scope"));
+    if (files > 0) {
+        page_scope(view, value_get(result, "scope"));
+    }
     if (value_has(summary, "clock_residual_us")) {
         page_line(view, TONE_FAINT, "%s files, aligned on the ends of their collectives to within %s.",
                   display_count(view->memory, files),

@@ -58,6 +58,31 @@ static void put_unit(value *record, const work_unit *unit)
     value_set_ms(record, "duration_ms", unit->duration_ns);
 }
 
+/* The error comes from the means of batches of neighbours, in which a regular beat of short and long units cancels.
+ * It is held to a third of what independent units would give, lest a few batches agree by luck. */
+static void put_mean(arena *scratch, const work_units *found, value *units)
+{
+    int64_t *durations = NEW_ARRAY(scratch, int64_t, found->units.count);
+    size_t count = 0;
+    for (size_t i = 0; i < found->units.count; i++) {
+        durations[count] = found->units.items[i].duration_ns;
+        count += !found->units.items[i].outlier;
+    }
+    size_t batch = count < 12 ? 2 : count < 60 ? 4 : 12;
+    size_t batches = count / batch;
+    int64_t *means = NEW_ARRAY(scratch, int64_t, batches);
+    for (size_t i = 0; i < batches * batch; i++) {
+        means[i / batch] += durations[i] / (int64_t)batch;
+    }
+    statistics all = statistics_of(durations, count);
+    double error_ns =
+        fmax(statistics_of(means, batches).deviation / sqrt((double)batches), all.deviation / sqrt((double)count) / 3);
+    value_set_bool(units, "is_uneven", found->is_uneven);
+    value_set_real(units, "mean_ns", all.mean);
+    value_set_real(units, "mean_error_ns", batches >= 3 ? error_ns : (double)NAN);
+    value_set_int(units, "batches", (int64_t)batches);
+}
+
 static void put_units(arena *scratch, const work_units *found, value *digest)
 {
     static const char *const kinds[] = {"window", "step", "range"};
@@ -78,6 +103,7 @@ static void put_units(arena *scratch, const work_units *found, value *digest)
     value_set_int(units, "outliers", outliers);
     value_set_int(units, "parts", (int64_t)found->part_count);
     value_set_real(units, "spread_ns", found->spread_ns);
+    put_mean(scratch, found, units);
     put_unit(value_set_object(units, "typical"), &found->units.items[order[(count - 1) / 2].row]);
     /* Of a very long run, evenly spaced quantiles stand for all. */
     value *durations = value_set_array(units, "durations_ns");

@@ -5,6 +5,11 @@
 #include "analysis/thresholds.h"
 
 static const double outlier_ratio = 1.5;
+static const double uneven_share = 0.1; /* By which the mean, without the longest unit, departs from the median. */
+
+enum {
+    FEWEST_UNEVEN = 6
+};
 
 typedef struct {
     arena *memory;
@@ -18,6 +23,25 @@ static void add_part(cutter *state, size_t gpu, interval span, op_list ops)
     VECTOR_PUSH(state->memory, state->parts, (struct unit_part){gpu, span});
     for (size_t i = 0; i < ops.count; i++) {
         VECTOR_PUSH(state->memory, state->found.ops, ops.items[i]);
+    }
+}
+
+/* Two data-loader workers, or gradient accumulation, make short and long steps alternate. */
+static void weigh_outliers(cutter *state)
+{
+    work_units *found = &state->found;
+    size_t count = found->units.count;
+    int64_t *durations = NEW_ARRAY(state->memory, int64_t, count);
+    size_t outliers = 0;
+    for (size_t i = 0; i < count; i++) {
+        durations[i] = found->units.items[i].duration_ns;
+        outliers += found->units.items[i].outlier;
+    }
+    statistics all = statistics_of(durations, count);
+    found->is_uneven = count >= FEWEST_UNEVEN &&
+                       fabs((double)(all.sum - all.max) / (double)(count - 1) - all.median) > uneven_share * all.median;
+    for (size_t i = 0; i < count && (found->is_uneven || outliers == count); i++) {
+        found->units.items[i].outlier = false;
     }
 }
 
@@ -69,11 +93,14 @@ static void use_steps(cutter *state)
         if (step->state != STEP_STEADY && !(takes_any && is_whole)) {
             continue;
         }
-        bool outlier = step->outlier && steps->job.outlier_count < steps->job.steady.count;
         VECTOR_PUSH(state->memory, state->found.units,
-                    (work_unit){step->number, step->span, step->duration_ns, outlier});
-        for (size_t gpu = 0; gpu < within->gpu_count && !outlier; gpu++) {
-            const run_step *own = steps_find(&steps->gpus[gpu], step->number);
+                    (work_unit){step->number, step->span, step->duration_ns, step->outlier});
+    }
+    weigh_outliers(state);
+    for (size_t i = 0; i < state->found.units.count; i++) {
+        const work_unit *unit = &state->found.units.items[i];
+        for (size_t gpu = 0; gpu < within->gpu_count && !unit->outlier; gpu++) {
+            const run_step *own = steps_find(&steps->gpus[gpu], unit->number);
             if (own) {
                 add_part(state, gpu, own->span, ops_starting_in(within->gpus[gpu].ops, own->span));
             }
@@ -198,6 +225,10 @@ static work_unit *join_turns(cutter *state, const occurrences *found)
         if (turns[turn].duration_ns > 0) {
             VECTOR_PUSH(state->memory, state->found.units, turns[turn]);
         }
+    }
+    weigh_outliers(state);
+    for (size_t i = 0; i < state->found.units.count; i++) {
+        turns[state->found.units.items[i].number] = state->found.units.items[i];
     }
     return turns;
 }

@@ -21,10 +21,11 @@ typedef struct {
 typedef struct {
     unit_kind kind;
     step_method method;
-    const char *label;    /* What marks a unit, or NULL. */
-    const char *why_none; /* For UNIT_WINDOW: why there are no steps. */
-    double spread_ns;     /* Between all the capture's steady steps, to judge a single one by; or NaN. */
-    VECTOR(work_unit) units;
+    const char *label;       /* What marks a unit, or NULL. */
+    const char *why_none;    /* For UNIT_WINDOW: why there are no steps. */
+    double spread_ns;        /* Between all the capture's steady steps, to judge a single one by; or NaN. */
+    VECTOR(work_unit) units; /* In time order. */
+    bool is_uneven;          /* Slow units are so common that the median misleads; none is an outlier then. */
     /* What breakdowns are averaged over: each GPU's part of each unit that is not an outlier. */
     VECTOR(const gpu_op *) ops;
     struct unit_part {

@@ -12,6 +12,7 @@ static const double least_shared_pct = 90;  /* Of the time, for the cost per cal
 
 static const field diff_fields[] = {
     {"basis", "What is compared: steps (the median steady step), range (the median occurrence of --nvtx) or per_call"},
+    {"statistic", "median; or mean, per call and when short and long steps mix so that the median misleads"},
     {"change_pct", "Positive is slower. The change of the median step or occurrence; per call, of the summed cost of "
                    "the calls that both runs have, without communication"},
     {"change_low_pct", "The lower end of its 95% interval, from the spread within each run; null if that is unknown"},
@@ -70,6 +71,8 @@ typedef struct {
     double margin_pct;  /* Half the 95% interval; NaN if unknown. */
     const char *doubt;  /* Why no verdict can be given, whatever the figures. */
     const char *caveat; /* Why a pass cannot be given, though a regression can. */
+    bool by_mean;
+    double unit_ns[SIDE_COUNT]; /* Zero per call. */
 } estimate;
 
 static const char *unit_text(const comparison *pair, size_t side, const char *key)
@@ -92,7 +95,7 @@ static const char *check_slow_units(const comparison *pair, const unit_timing ti
         outliers[side] = value_get_real(units, "outliers");
         if (outliers[side] > 0) {
             diff_warn(
-                pair, "The run %s has %.0f outlier%s among %.0f (the longest takes %s), which the median ignores.",
+                pair, "The run %s has %.0f outlier%s among %.0f (the longest takes %s), left out of the comparison.",
                 side == BEFORE ? "before" : "after", outliers[side], outliers[side] > 1 ? "s" : "", timing[side].count,
                 display_ms(pair->memory, duration_at(durations, value_count(durations) - 1) / 1e6));
         }
@@ -106,16 +109,37 @@ static const char *check_slow_units(const comparison *pair, const unit_timing ti
     return NULL;
 }
 
+static estimate estimate_from(const double centre_ns[SIDE_COUNT], const double error_ns[SIDE_COUNT], double samples)
+{
+    /* Student's t at 97.5%, to within a few percent from three degrees of freedom. */
+    double freedom = fmax(3, samples - 1);
+    double factor = 1.96 + 2.4 / freedom + 3.5 / (freedom * freedom);
+    double joint_ns = hypot(error_ns[AFTER], centre_ns[AFTER] / centre_ns[BEFORE] * error_ns[BEFORE]);
+    return (estimate){change_pct_of(centre_ns[BEFORE], centre_ns[AFTER]), 100 * factor * joint_ns / centre_ns[BEFORE],
+                      .unit_ns = {centre_ns[BEFORE], centre_ns[AFTER]}};
+}
+
 static estimate estimate_by_units(const comparison *pair)
 {
+    const value *before = value_get(pair->digest[BEFORE], "units");
+    const value *after = value_get(pair->digest[AFTER], "units");
     unit_timing timing[] = {timing_of(pair->digest[BEFORE]), timing_of(pair->digest[AFTER])};
-    double ratio = timing[AFTER].median_ns / timing[BEFORE].median_ns;
-    double error_ns = hypot(timing[AFTER].error_ns, ratio * timing[BEFORE].error_ns);
-    /* Student's t at 97.5%, to within a few percent from three degrees of freedom. */
-    double freedom = fmax(3, fmin(timing[BEFORE].count, timing[AFTER].count) - 1);
-    double factor = 1.96 + 2.4 / freedom + 3.5 / (freedom * freedom);
-    return (estimate){change_pct_of(timing[BEFORE].median_ns, timing[AFTER].median_ns),
-                      100 * factor * error_ns / timing[BEFORE].median_ns, NULL, check_slow_units(pair, timing)};
+    estimate median = estimate_from((double[]){timing[BEFORE].median_ns, timing[AFTER].median_ns},
+                                    (double[]){timing[BEFORE].error_ns, timing[AFTER].error_ns},
+                                    fmin(timing[BEFORE].count, timing[AFTER].count));
+    estimate mean =
+        estimate_from((double[]){value_get_real(before, "mean_ns"), value_get_real(after, "mean_ns")},
+                      (double[]){value_get_real(before, "mean_error_ns"), value_get_real(after, "mean_error_ns")},
+                      fmin(value_get_real(before, "batches"), value_get_real(after, "batches")));
+    median.caveat = check_slow_units(pair, timing);
+    /* A median that falls between two humps is near the mean, but could as well lie in either. */
+    mean.by_mean = value_get_bool(before, "is_uneven", false) || value_get_bool(after, "is_uneven", false) ||
+                   (median.margin_pct > 3 * mean.margin_pct && median.margin_pct > unknown_noise_pct);
+    if (!mean.by_mean) {
+        return median;
+    }
+    diff_warn(pair, "Short and long steps mix, so that the median stands for none of them, and the mean is compared.");
+    return mean;
 }
 
 static double working_share(const value *digest)
@@ -227,10 +251,11 @@ static const char *decide(const comparison *pair, estimate *found)
     }
     if (found->caveat) {
         found->doubt = found->caveat;
-    } else if (!is_clear && change_pct + margin_pct > fmax(regression_pct(pair), DIFF_NOTICED_PCT)) {
+    } else if (!is_clear && (isnan(gate_pct) ? fabs(change_pct) : change_pct) + margin_pct >
+                                fmax(regression_pct(pair), DIFF_NOTICED_PCT)) {
         found->doubt = isnan(found->margin_pct)
                            ? "there are too few repeats to measure the noise; capture at least three"
-                           : "the noise could hide a regression; capture more steps";
+                           : "the noise could hide a change that matters; capture more steps";
     }
     if (found->doubt) {
         return "inconclusive";
@@ -238,10 +263,15 @@ static const char *decide(const comparison *pair, estimate *found)
     return is_clear && change_pct < -DIFF_NOTICED_PCT ? "improvement_likely" : "neutral";
 }
 
+static double low_end_pct(estimate found)
+{
+    return found.change_pct - found.margin_pct < -100 ? -100 : found.change_pct - found.margin_pct;
+}
+
 static const char *measured_text(const comparison *pair, estimate found, const value *summary)
 {
     arena *memory = pair->memory;
-    const char *subject = "The median step is";
+    const char *subject = found.by_mean ? "The mean step is" : "The median step is";
     if (pair->is_per_call) {
         subject = "Per call, the kernels and copies that both runs have are";
     } else if (text_equal(unit_text(pair, AFTER, "kind"), "range") && unit_text(pair, AFTER, "label")) {
@@ -254,10 +284,9 @@ static const char *measured_text(const comparison *pair, estimate found, const v
         pair->is_per_call ? ""
                           : text_format(memory, ": %s to %s", display_ms(memory, value_get_real(summary, "before_ms")),
                                         display_ms(memory, value_get_real(summary, "after_ms")));
-    const char *range = isnan(found.margin_pct)
-                            ? ""
-                            : text_format(memory, " (95%% interval %+.1f%% to %+.1f%%)",
-                                          found.change_pct - found.margin_pct, found.change_pct + found.margin_pct);
+    const char *range = isnan(found.margin_pct) ? ""
+                                                : text_format(memory, " (95%% interval %+.1f%% to %+.1f%%)",
+                                                              low_end_pct(found), found.change_pct + found.margin_pct);
     return text_format(memory, "%s %s%s%s.", subject, size, times, range);
 }
 
@@ -266,16 +295,17 @@ static void put_verdict(const comparison *pair, estimate found)
     value *result = pair->result;
     const char *verdict = decide(pair, &found);
     bool has_times = !pair->is_per_call && !isnan(found.change_pct);
-    double before_ms = has_times ? timing_of(pair->digest[BEFORE]).median_ns / 1e6 : (double)NAN;
-    double after_ms = has_times ? timing_of(pair->digest[AFTER]).median_ns / 1e6 : (double)NAN;
+    double before_ms = has_times ? found.unit_ns[BEFORE] / 1e6 : (double)NAN;
+    double after_ms = has_times ? found.unit_ns[AFTER] / 1e6 : (double)NAN;
     const char *basis = text_equal(unit_text(pair, AFTER, "kind"), "range") ? "range" : "steps";
     value *summary = value_push_object(value_set_array(result, "summary"));
     value *targets[] = {result, summary};
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         value_set_text(targets[i], "verdict", verdict);
         value_set_text(targets[i], "basis", pair->is_per_call ? "per_call" : basis);
+        value_set_text(targets[i], "statistic", pair->is_per_call || found.by_mean ? "mean" : "median");
         value_set_real(targets[i], "change_pct", found.change_pct);
-        value_set_real(targets[i], "change_low_pct", found.change_pct - found.margin_pct);
+        value_set_real(targets[i], "change_low_pct", low_end_pct(found));
         value_set_real(targets[i], "change_high_pct", found.change_pct + found.margin_pct);
     }
     targets[0] = value_set_object(result, "step_time");
@@ -314,8 +344,9 @@ static void put_side(value *record, diff_side side)
 
 value *diff_runs(arena *memory, diff_side before, diff_side after, diff_options options)
 {
-    static const char *const members[] = {"verdict",  "change_pct", "change_low_pct", "change_high_pct", "basis",
-                                          "headline", "reason",     "gate",           "step_time",       "summary"};
+    static const char *const members[] = {"verdict", "change_pct", "change_low_pct", "change_high_pct",
+                                          "basis",   "statistic",  "headline",       "reason",
+                                          "gate",    "step_time",  "summary"};
     comparison pair = {memory, {before.digest, after.digest}, options, false, value_object(memory)};
     value *result = pair.result;
     const char *unusable = unusable_capture(&pair);

@@ -3,6 +3,7 @@
 
 #include "analysis/budget.h"
 #include "analysis/skill.h"
+#include "analysis/thresholds.h"
 #include "base/display.h"
 #include "base/error.h"
 #include "judge/compare/ranks_parts.h"
@@ -16,7 +17,7 @@ enum {
 
 static const field rank_fields[] = {
     {"straggler_device", "The GPU that causes at least twice the wait of any other and delays them by 1% of the window "
-                         "or more; null when none stands out"},
+                         "or more, unless compute hides that delay; null when none stands out"},
     {"straggler_file", "The file that holds it"},
     {"cause", "Why it is late: slower_kernels, more_work, late_host, slow_copies or unknown"},
     {"extra_compute_pct",
@@ -374,6 +375,13 @@ static const char *judge_straggler(const rank_job *job, value *summary)
     }
     const job_rank *rank = &job->ranks.items[late];
     double delay_pct = percent_of(waits->delay_ns, interval_length(job->window));
+    /* Ranks whose communication overlaps compute keep any lag they once had, at no cost. */
+    if (rank->facts->steps.count >= STEADY_STEPS && delay_pct < PROBLEM_PCT && ranks_lateness_cost_pct(job, late) < 1) {
+        return text_format(memory,
+                           "No rank stands out. GPU %" PRId64 " tends to arrive last, by %s in all, but in the steady "
+                           "steps the others lose under 1%% of their time to it.",
+                           rank->device, display_ms(memory, ns_to_ms(waits->delay_ns)));
+    }
     value_set_int(summary, "straggler_device", rank->device);
     value_set_text(summary, "straggler_file", rank->file->path);
     value_set_ms(summary, "wait_caused_ms", waits->wait_caused_ns);
@@ -382,7 +390,7 @@ static const char *judge_straggler(const rank_job *job, value *summary)
     value_set_text(job->result, "explanation", ranks_explain_lateness(job, late, summary));
     return text_format(memory,
                        "GPU %" PRId64 "%s holds the others up. It arrives last at %zu of %zu collectives, and they "
-                                      "each wait %s for it (%s of the window).",
+                       "each wait %s for it (%s of the window).",
                        rank->device,
                        job->file_count > 1 ? text_format(memory, " (%s)", os_path_name(rank->file->path)) : "",
                        waits->times_last, waits->matched, display_ms(memory, ns_to_ms(waits->delay_ns)),

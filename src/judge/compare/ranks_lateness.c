@@ -6,6 +6,7 @@
 
 static const double share_scale = 1e9;
 static const double least_excess = 0.005; /* Of the time. */
+static const double starved_share = 0.15;
 static const double larger_grid_ratio = 1.05;
 
 static double steady_length(const rank_facts *rank)
@@ -32,6 +33,12 @@ static double peers_share(const rank_job *job, uint32_t late, budget_part part)
         }
     }
     return select_quantile(shares, count, 0.5) / share_scale;
+}
+
+double ranks_lateness_cost_pct(const rank_job *job, uint32_t late)
+{
+    return 100 *
+           (peers_share(job, late, PART_COMMUNICATION) - share_of(job->ranks.items[late].facts, PART_COMMUNICATION));
 }
 
 static rank_kernel peers_kernel(const rank_job *job, uint32_t late, uint64_t id)
@@ -119,8 +126,8 @@ const char *ranks_explain_lateness(const rank_job *job, uint32_t late, value *re
     }
     if (most < least_excess) {
         value_set_text(record, "cause", "unknown");
-        return "In its steady steps it spends its time as the others do, so it is late outside them, or only in "
-               "collectives that compute hides.";
+        return "It divides its time as the others do, so it may be late only at start-up or in a few collectives. The "
+               "heat map shows when.";
     }
     const char *shares = text_format(job->memory, "%s of the time, against %s on the others",
                                      display_pct(job->memory, 100 * share_of(rank, worst)),
@@ -129,12 +136,14 @@ const char *ranks_explain_lateness(const rank_job *job, uint32_t late, value *re
         return explain_compute(job, late, most, shares, record);
     }
     value_set_text(record, "cause", worst == PART_IDLE ? "late_host" : "slow_copies");
-    return worst == PART_IDLE ? text_format(job->memory,
-                                            "Its host is late: the GPU is idle for %s. The skill idle_causes says what "
-                                            "that host was doing.",
-                                            shares)
-                              : text_format(job->memory,
-                                            "It waits for copies: they run alone for %s. The skill memory_bandwidth "
-                                            "shows their speed.",
-                                            shares);
+    if (worst == PART_COPY) {
+        return text_format(job->memory,
+                           "It waits for copies: they run alone for %s. The skill memory_bandwidth shows their speed.",
+                           shares);
+    }
+    bool all_are_idle = peers_share(job, late, PART_IDLE) > fmax(most, starved_share);
+    return text_format(job->memory, "Its host is late: the GPU is idle for %s. %s", shares,
+                       all_are_idle
+                           ? "Every rank's idle time costs more than this one's lag, so start with 'nsift diagnose'."
+                           : "The skill idle_causes says what that host was doing.");
 }

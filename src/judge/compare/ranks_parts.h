@@ -22,6 +22,9 @@ typedef struct {
     value *result;
 } rank_job;
 
+/* How much more of their steady time the other ranks spend in exposed communication than this one, in percent. */
+double ranks_lateness_cost_pct(const rank_job *job, uint32_t late);
+
 /* Sets `cause` and its figures in the record, and returns them as a sentence. */
 const char *ranks_explain_lateness(const rank_job *job, uint32_t late, value *record);
 

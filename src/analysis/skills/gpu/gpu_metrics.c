@@ -65,9 +65,19 @@ static uint64_t group_of(const sampler *state, const gpu_op *op)
     return state->shown_path[profile_ranges(state->run->capture)->path[links.items[0].range]];
 }
 
-static bool is_of_gpu(int64_t type, const gpu_device *device)
+static bool spans_machines(const op_table *ops)
 {
-    return type != NO_VALUE &&
+    for (size_t i = 1; i < ops->gpu_count; i++) {
+        if (ops->gpus[i].machine != ops->gpus[0].machine) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_of_gpu(int64_t type, const gpu_device *device, bool by_machine)
+{
+    return type != NO_VALUE && (!by_machine || global_machine(type) == device->machine) &&
            (uint32_t)(type & 0xff) == (device->machine_index == NO_ID ? device->number : device->machine_index);
 }
 
@@ -76,9 +86,11 @@ static keyed_row *readings_in_window(const sampler *state, const scoped_gpu *gpu
     const stored_gpu_metrics *metrics = &state->stored->gpu_metrics;
     interval window = state->run->within->window;
     VECTOR(keyed_row) rows = {0};
+    bool by_machine = spans_machines(profile_ops(state->run->capture));
     for (size_t row = 0; row < metrics->rows.count; row++) {
         int64_t time_ns = metrics->time_ns[row];
-        if (time_ns >= window.start_ns && time_ns < window.end_ns && is_of_gpu(metrics->type[row], gpu->device)) {
+        if (time_ns >= window.start_ns && time_ns < window.end_ns &&
+            is_of_gpu(metrics->type[row], gpu->device, by_machine)) {
             VECTOR_PUSH(state->run->scratch, rows, (keyed_row){time_ns, (uint32_t)row});
         }
     }
