@@ -1,0 +1,110 @@
+"""Awkward shapes finish within a cap on CPU time, limits refuse quickly, and running out of memory is an error."""
+
+import gzip
+import json
+import os
+import resource
+import sqlite3
+
+import pytest
+
+# Far above what linear work needs here, and far below what quadratic work would.
+CPU_CAP_S = 60
+PARAMS = {"iteration": 0, "start_ns": 0, "end_ns": 10**12, "name": "r", "query": "k", "theoretical_flops": 1}
+
+
+def capped(memory_mb=None):
+    def apply():
+        resource.setrlimit(resource.RLIMIT_CPU, (CPU_CAP_S, CPU_CAP_S))
+        if memory_mb:
+            resource.setrlimit(resource.RLIMIT_AS, (memory_mb << 20, memory_mb << 20))
+
+    return apply
+
+
+@pytest.fixture
+def unsanitized(build_dir):
+    if "NSIFT_SANITIZE:STRING=\n" not in (build_dir / "CMakeCache.txt").read_text():
+        pytest.skip("sanitizers reserve more address space than any cap allows")
+
+
+def nested(depth):
+    return "\n".join(
+        f"range {level} {2 * depth - level} r\nkernel {level}.5 {level}.9 k launch={level}.1:{level}.2"
+        for level in range(depth)
+    )
+
+
+SHAPES = {
+    "nested 10,000 deep": (nested(10000), 10000 * 0.4),
+    "100,000 streams": ("repeat 100000 0.01 kernel 1 1.005 k stream={i} launch=0.5:0.501", 100000 * 0.005),
+    "one instant": ("repeat 50000 0\nkernel 5 6 k launch=4:4\nrange 4 4 r\nend", 1),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_skill_copes_with_an_awkward_shape(nsift, build_profile, unsanitized, shape):
+    description, compute_ms = SHAPES[shape]
+    path = build_profile(description)
+    answer = nsift.json("diagnose", path, "--whole-run", preexec_fn=capped(2000))
+    assert answer["budgets"][0]["compute_ms"] == pytest.approx(compute_ms)
+    nsift("stats", "-q", path, preexec_fn=capped(2000))
+    for skill in nsift.json("skill", "list")["skills"]:
+        required = skill["parameters"]["required"]
+        if set(required) <= set(PARAMS):
+            words = [word for name in required for word in ("-p", f"{name}={PARAMS[name]}")]
+            run = nsift("skill", "run", skill["name"], path, *words, code=None, preexec_fn=capped(2000))
+            assert run.returncode in (0, 2), f"{skill['name']}: exit {run.returncode}: {run.stderr}"
+
+
+def test_running_out_of_memory_is_an_error(nsift, build_profile, unsanitized):
+    path = build_profile("repeat 400000 0.01 kernel 1 1.005 k launch=0.5:0.501")
+    runs = [nsift("diagnose", path, code=None, preexec_fn=capped(memory_mb)) for memory_mb in (40, 55, 70, 90, 2000)]
+    assert runs[0].returncode == 3
+    assert runs[-1].returncode == 0
+    for run in runs:
+        assert run.returncode == 0 or (run.returncode == 3 and "out of memory" in run.stderr and run.stdout == "")
+
+
+def test_a_decompression_bomb_is_refused(nsift, tmp_path, unsanitized):
+    bomb = tmp_path / "bomb.gz"
+    bomb.write_bytes(gzip.compress(bytes(20 << 20)) * 100)
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    run = nsift("info", bomb, code=3, preexec_fn=capped(200), env={"TMPDIR": str(scratch)})
+    assert "limit" in run.stderr
+    assert not list(scratch.iterdir())
+
+
+def test_a_view_that_never_ends_is_refused(nsift, tmp_path, unsanitized):
+    db = sqlite3.connect(tmp_path / "endless.sqlite")
+    db.execute(
+        "CREATE VIEW CUPTI_ACTIVITY_KIND_KERNEL AS "
+        "WITH RECURSIVE n(start) AS (SELECT 1 UNION ALL SELECT start + 1 FROM n) SELECT start, start + 1 AS end FROM n"
+    )
+    db.close()
+    assert "does not end" in nsift("info", tmp_path / "endless.sqlite", code=3, preexec_fn=capped(200)).stderr
+
+
+@pytest.mark.parametrize(
+    "text", ["[" * 100000, json.dumps({str(key): 1 for key in range(30000)})], ids=["deep", "wide"]
+)
+def test_outsized_json_is_refused(nsift, build_profile, tmp_path, unsanitized, text):
+    (tmp_path / "claims.json").write_text(text)
+    run = nsift("verify", build_profile("kernel 0 1 k"), tmp_path / "claims.json", code=3, preexec_fn=capped(200))
+    assert "depth" in run.stderr or "20000 keys" in run.stderr
+
+
+def test_a_claims_file_with_a_bom_and_crlf(nsift, build_profile, tmp_path):
+    claim = {"analysis": "time_budget", "field": "compute_ms", "value": 1.5}
+    (tmp_path / "claims.json").write_text("\ufeff" + json.dumps({"claims": [claim]}, indent=1), newline="\r\n")
+    assert nsift.json("verify", build_profile("kernel 0 1.5 k"), tmp_path / "claims.json")["verdict"] == "supported"
+
+
+def test_results_depend_on_neither_threads_nor_locale(nsift, tmp_path):
+    path = tmp_path / "large.sqlite"
+    nsift("demo", "--fault", "straggler", "--steps", "450", "-o", path)
+    assert sqlite3.connect(path).execute("SELECT count(*) FROM CUPTI_ACTIVITY_KIND_RUNTIME").fetchone()[0] > 2 * 65536
+    german = {**os.environ, "LC_ALL": "de_DE.UTF-8"}
+    for words in (["diagnose", "--format", "json"], ["skill", "run", "nvtx_layer_breakdown"], ["stats", "-q"]):
+        assert nsift(*words, path, "--threads", "1").stdout == nsift(*words, path, "--threads", "5", env=german).stdout
