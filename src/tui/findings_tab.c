@@ -51,6 +51,9 @@ static const char *describe_evidence(arena *memory, const value *item)
     for (size_t i = 0; i < value_count(where); i++) {
         const char *key = value_key_at(where, i);
         const char *text = value_as_text(value_at(where, i));
+        if (i > 0 && !value_has(where, key)) {
+            continue;
+        }
         write_format(line, "%s%s %s", i == 0 ? " for " : ", ", key,
                      text && text_equal(key, "kernel_name") ? display_kernel_name(memory, text, NAME_WIDTH)
                                                             : display_value(memory, key, value_at(where, i)));

@@ -127,7 +127,7 @@ static void draw_selection(const plot *at, int row)
     canvas_text(at->on, row, at->left + cell_of(at, tab->cursor_ns), 1, INK_BOLD | (tab->has_event ? INK_FILLED : 0),
                 "│");
     if (tab->has_event) {
-        draw_block(at, row, timeline_span(tab->layout, tab->event), INK_BOLD,
+        draw_block(at, row, timeline_span(tab->layout, tab->event), INK_BOLD | INK_UNDERLINED,
                    timeline_label_of(tab->layout, tab->event).name);
     }
 }
@@ -166,8 +166,10 @@ static void draw_row(const plot *at, int row, const timeline_row *shown, bool is
     } else if (shown->lane + 1 == lanes && (lanes < track->lane_count || track->hidden_count > 0)) {
         title = lanes < track->lane_count ? text_format(on->memory, " +%zu rows", track->lane_count - lanes)
                                           : text_format(on->memory, " %zu not drawn", track->hidden_count);
-        ink |= is_selected ? HUE_PLAIN : HUE_GREY;
+    } else if (track->kind == TRACK_STREAM) {
+        title = " overlapping";
     }
+    ink |= is_selected || shown->lane == 0 ? HUE_PLAIN : HUE_GREY;
     canvas_text(on, row, 2, at->left - 3, ink, title);
     draw_lane(at, row, shown);
     if (is_selected) {

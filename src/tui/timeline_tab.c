@@ -115,6 +115,10 @@ void timeline_tab_show_span(timeline_tab *tab, interval span, uint32_t device)
     cursor_to(tab, span);
     set_view(tab, span.start_ns, interval_length(span));
     pick_at_cursor(tab);
+    /* When the GPU does nothing there, the row below its activity says why. */
+    if (device != NO_ID && !tab->has_event && list_move(&tab->position, tab->rows.count, PRESS_DOWN)) {
+        pick_at_cursor(tab);
+    }
 }
 
 timeline_tab *timeline_tab_new(arena *memory, scope *within)

@@ -28,7 +28,7 @@ typedef enum {
 static const char *const tab_names[TAB_COUNT] = {"Findings", "Timeline", "NVTX", "Kernels"};
 static const char *const tab_hints[TAB_COUNT] = {
     "? help  q quit  ↑↓ select  Enter show on the timeline  / search",
-    "? help  q quit  w s zoom  a d pan  ←↑↓→ select  g launch  / search  u use as scope",
+    "? help  q quit  w s zoom  a d pan  ←↑↓→ select  g launch  / search  u as scope",
     "? help  q quit  ←→ fold  Enter show the longest  / filter",
     "? help  q quit  s sort  Enter show the longest  / filter",
 };

@@ -80,6 +80,17 @@ def test_row_groups_and_wide_dictionaries(export, build_profile, count, row_grou
     assert query(metadata) == [(groups, "ZSTD")]
 
 
+def test_a_folder_of_ranks_with_equal_pids(export, nsift, tmp_path):
+    job = tmp_path / "job"
+    job.mkdir()
+    for name, length in (("run7_rank_02.sqlite", 2), ("run7_rank_10.sqlite", 10), ("extra3.sqlite", 3)):
+        nsift("demo", "--from", "-", "-o", job / name, input=f"kernel 1 {1 + length} k launch=0:1")
+    query = export(job)
+    wanted = [("extra3.sqlite", None, 3 * MS), ("run7_rank_02.sqlite", 2, 2 * MS), ("run7_rank_10.sqlite", 10, 10 * MS)]
+    assert query("SELECT profile, rank, duration_ns FROM kernels ORDER BY profile") == wanted
+    assert query("SELECT profile, rank FROM api_calls ORDER BY profile") == [row[:2] for row in wanted]
+
+
 def test_the_window_applies_to_every_table(export, build_profile):
     profile = build_profile("repeat 10 10\nrange 0 9 r\nkernel 2 8 k launch=1:2\nos 3 4 read\nend")
     query = export(profile, "--trim", "25ms", "52ms")

@@ -1,6 +1,7 @@
 /* A folder with a Parquet file for each of the SQL views, plus the columns that tell ranks' files apart. */
 #include "base/task.h"
 #include "export/export.h"
+#include "export/origins.h"
 #include "export/parquet/table_file.h"
 #include "os/path.h"
 
@@ -8,11 +9,10 @@ static const char *const tables[] = {"gpu_ops", "kernels", "transfers", "api_cal
 
 typedef struct {
     view_reader view;
-    size_t pid_column;
-    const char *profile_name;
-    int64_t given_rank;
-    key_index ranked_pids;
-    VECTOR(int64_t) ranks; /* By the pid's number. */
+    profile *capture;
+    const process_origin *origins;
+    const gpu_op *ops; /* Unless there are `threads`. */
+    const uint32_t *threads;
 } table_source;
 
 static view_cell read_cell(const void *context, size_t column, size_t row)
@@ -22,42 +22,38 @@ static view_cell read_cell(const void *context, size_t column, size_t row)
     if (column < source->view.column_count) {
         return sql_view_cell(source->view.cells, column, id);
     }
-    if (column > source->view.column_count) {
-        return (view_cell){NO_VALUE, source->profile_name};
-    }
-    int64_t pid = sql_view_cell(source->view.cells, source->pid_column, id).number;
-    uint32_t known = key_index_find(&source->ranked_pids, (uint64_t)pid, 0);
-    return (view_cell){known == NO_ID ? source->given_rank : source->ranks.items[known]};
+    uint32_t process =
+        source->threads ? profile_thread(source->capture, source->threads[id])->process : source->ops[id].process;
+    const process_origin *origin = &source->origins[process];
+    return column == source->view.column_count ? (view_cell){origin->rank} : (view_cell){NO_VALUE, origin->file_name};
 }
 
-/* A pid that has two ranks, on two machines, gets neither. */
-static void read_mpi_ranks(export_job *job, table_source *source)
+static const uint32_t *threads_of(profile *capture, const char *table)
 {
-    const stored_lookup *recorded = &profile_stored(job->capture, NEED_MPI)->traces.mpi_ranks;
-    for (size_t i = 0; i < recorded->rows.count; i++) {
-        uint32_t number = key_index_add(&source->ranked_pids, global_pid(recorded->key[i]), 0);
-        if (number == source->ranks.count) {
-            VECTOR_PUSH(job->memory, source->ranks, recorded->number[i]);
-        } else if (source->ranks.items[number] != recorded->number[i]) {
-            source->ranks.items[number] = NO_VALUE;
-        }
+    if (text_equal(table, "nvtx_ranges")) {
+        return profile_ranges(capture)->thread;
     }
+    if (text_equal(table, "os_calls")) {
+        return profile_os_calls(capture)->thread;
+    }
+    return text_equal(table, "api_calls") ? profile_calls(capture)->thread : NULL;
 }
 
-static void write_table(export_job *job, scope *within, table_source *source, const char *name, os_file *output)
+static void write_table(export_job *job, scope *within, const process_origin *origins, const char *name,
+                        os_file *output)
 {
     arena *scratch = arena_new(job->memory);
-    source->view = sql_view_open(scratch, within, name);
+    table_source source = {sql_view_open(scratch, within, name), job->capture, origins,
+                           profile_ops(job->capture)->items, threads_of(job->capture, name)};
     VECTOR(parquet_column) columns = {0};
-    for (size_t i = 0; i < source->view.column_count; i++) {
-        const nvidia_column *column = &source->view.columns[i];
-        source->pid_column = text_equal(column->name, "pid") ? i : source->pid_column;
+    for (size_t i = 0; i < source.view.column_count; i++) {
+        const nvidia_column *column = &source.view.columns[i];
         VECTOR_PUSH(scratch, columns, (parquet_column){column->name, column->type == NVIDIA_TEXT});
     }
     VECTOR_PUSH(scratch, columns, (parquet_column){"rank", false});
     VECTOR_PUSH(scratch, columns, (parquet_column){"profile", true});
     size_t group_rows = (size_t)value_get_int(job->params, "row_group", 1);
-    parquet_table table = {columns.items, columns.count, source->view.ids.count, group_rows, read_cell, source};
+    parquet_table table = {columns.items, columns.count, source.view.ids.count, group_rows, read_cell, &source};
     parquet_write(scratch, output, &table);
     export_count(job, name, (int64_t)table.row_count);
     arena_free(scratch);
@@ -109,17 +105,13 @@ static void write_parquet(export_job *job)
     profile_require(job->capture, NEED_OPS | NEED_CALLS | NEED_LAUNCHES | NEED_RANGES | NEED_OS_CALLS |
                                       NEED_KERNEL_CONFIG | NEED_NVTX_TEXT);
     scope *within = export_scope(job);
-    table_source source = {
-        .profile_name = os_path_name(profile_path(job->capture)),
-        .given_rank = value_get_int(job->params, "rank", NO_VALUE),
-        .ranked_pids = {.memory = job->memory},
-    };
-    if (source.given_rank == NO_VALUE) {
-        read_mpi_ranks(job, &source);
+    process_origin *origins = process_origins(job->memory, job->capture);
+    for (size_t i = 0; value_has(job->params, "rank") && i < profile_process_count(job->capture); i++) {
+        origins[i].rank = value_get_int(job->params, "rank", NO_VALUE);
     }
     output_folder *folder = start_folder(job);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        write_table(job, within, &source, tables[i], folder->files[i]);
+        write_table(job, within, origins, tables[i], folder->files[i]);
     }
     /* In a task of its own, Ctrl-C cannot leave old and new files side by side. */
     task_check();
@@ -139,8 +131,9 @@ const export_type parquet_export = {
     .summary = "a folder of tables for DuckDB, pandas, Dask or Spark",
     .params =
         (const param[]){
-            {"rank", PARAM_INT, "The rank to write in every row; by default, each process's recorded MPI rank",
-             .min = 0, .max = INT32_MAX},
+            {"rank", PARAM_INT,
+             "The rank to write in every row; by default, the recorded MPI rank or that in the file's name", .min = 0,
+             .max = INT32_MAX},
             {"row_group", PARAM_INT, "Rows in each row group", "131072", .min = 1, .max = 1 << 22},
             {0},
         },

@@ -6,6 +6,7 @@
 #include "base/display.h"
 #include "base/task.h"
 #include "export/names.h"
+#include "export/origins.h"
 #include "export/trace/lanes.h"
 #include "export/trace/slices.h"
 
@@ -248,6 +249,17 @@ static void group_by_thread(const walk *self, host_table *table, size_t thread_c
     arena_release(memory, thread_of, table->rows.count, sizeof *thread_of);
 }
 
+/* Viewers merge groups of one name, and the files of a job may repeat a pid. */
+static void start_process(walk *self, const host_process *process, const process_origin *origin)
+{
+    arena *memory = self->job->memory;
+    const char *name = text_format(memory, "Process %u", process->pid);
+    if (origin->is_one_of_several) {
+        name = text_format(memory, "%s of %s", name, export_clean_name(memory, origin->file_name));
+    }
+    start_group(self, name, process->name);
+}
+
 static void write_processes(walk *self, host_table *tables, size_t table_count)
 {
     arena *memory = self->job->memory;
@@ -261,17 +273,18 @@ static void write_processes(walk *self, host_table *tables, size_t table_count)
     for (size_t i = 0; i < table_count; i++) {
         group_by_thread(self, &tables[i], thread_count);
     }
-    const host_process *current = NULL;
+    const process_origin *origins = process_origins(memory, capture);
+    uint32_t current = NO_ID;
     for (size_t i = 0; i < thread_count; i++) {
         uint32_t thread = threads[i].row;
-        const host_process *process = profile_process(capture, profile_thread(capture, thread)->process);
+        uint32_t process = profile_thread(capture, thread)->process;
         for (const host_table *table = tables; table < tables + table_count; table++) {
             if (table->by_thread.first[thread] == table->by_thread.first[thread + 1]) {
                 continue;
             }
             if (process != current) {
                 current = process;
-                start_group(self, text_format(memory, "Process %u", process->pid), process->name);
+                start_process(self, profile_process(capture, process), &origins[process]);
             }
             write_thread_table(self, table, thread);
         }
