@@ -190,6 +190,38 @@ const char *redact_secrets(arena *memory, const char *text)
     return writer_text(out);
 }
 
+/* Settings for the environment, as in `env A=1 program`, `sh -c "A=1 program"` and `--export=ALL,A=1`. */
+static const char *redact_assignments(arena *memory, const char *word)
+{
+    writer *out = NULL;
+    const char *copied = word;
+    for (const char *at = word; *at;) {
+        size_t name = strspn(at, UPPER DIGITS "_");
+        if (name == 0 || at[name] != '=' || (at > word && in_word(at[-1]))) {
+            at += name > 0 ? name : 1;
+            continue;
+        }
+        /* Where the whole word is one setting, the shell has already taken the quotes from round its spaces. */
+        span setting = at == word ? (span){at + name + 1, at + strlen(at)} : value_at(at + name + 1);
+        out = out ? out : writer_to_memory(memory);
+        write_bytes(out, copied, (size_t)(setting.start - copied));
+        write_text(out, REDACTED);
+        copied = setting.end;
+        at = setting.end;
+    }
+    if (!out) {
+        return word;
+    }
+    write_text(out, copied);
+    return writer_text(out);
+}
+
+static bool announces_variable(const char *word)
+{
+    return text_equal(word, "env") || text_ends_with(word, "/env") || text_ends_with(word, "-env") ||
+           text_equal(word, "-x") || text_equal(word, "-e");
+}
+
 const char *redact_argument(arena *memory, const char *previous, const char *word)
 {
     if (previous && word && previous[0] == '-' && !strchr(previous, '=') && !text_starts_with(word, "--") &&
@@ -201,7 +233,10 @@ const char *redact_argument(arena *memory, const char *previous, const char *wor
     if (equals && equals > word && !memchr(word, ' ', (size_t)(equals - word)) && names_secret((span){word, equals})) {
         return text_format(memory, "%.*s=" REDACTED, (int)(equals - word), word);
     }
-    return redact_secrets(memory, word);
+    if (equals && previous && announces_variable(previous)) {
+        return redact_variable(memory, word);
+    }
+    return redact_secrets(memory, equals ? redact_assignments(memory, word) : word);
 }
 
 const char *redact_variable(arena *memory, const char *assignment)

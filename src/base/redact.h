@@ -11,7 +11,8 @@
  * keys, JWTs and the well-known forms of access key. Returns `text` itself if there is none; takes NULL. */
 const char *redact_secrets(arena *memory, const char *text);
 
-/* The same for one word of a command line, given the word before it (or NULL). */
+/* The same for one word of a command line, given the word before it (or NULL). It also hides the values of
+ * variables that the command sets: NAME=value in capitals, or after `env`, `-x`, `-e` or `--env`. */
 const char *redact_argument(arena *memory, const char *previous, const char *word);
 
 /* "NAME=[redacted]" for "NAME=value". */

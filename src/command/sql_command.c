@@ -18,6 +18,24 @@ static const char *command_to_repeat(arena *memory, const char *path, const sql_
     return writer_text(line);
 }
 
+/* Tutorials start their queries with the sqlite3 shell's display settings, whose job --format does here. */
+static const char *skip_display_settings(const char *text)
+{
+    static const char *const settings[] = {".mode ", ".header ", ".headers ", ".width ", ".timer ", ".nullvalue "};
+    for (const char *line = text; *(line += strspn(line, " \t\r\n"));) {
+        bool is_setting = false;
+        for (size_t i = 0; i < COUNT_OF(settings); i++) {
+            is_setting = is_setting || text_starts_with(line, settings[i]);
+        }
+        if (!is_setting && !text_starts_with(line, "--")) {
+            break;
+        }
+        line += strcspn(line, "\n");
+        text = is_setting ? line : text;
+    }
+    return text;
+}
+
 static value *run_sql(request *call)
 {
     enum {
@@ -41,6 +59,7 @@ static value *run_sql(request *call)
         sql_list_tables(capture, result);
         return result;
     }
+    query.text = skip_display_settings(query.text);
     sql_query_run(capture, &query, result);
     value_set_text(result, "verify", command_to_repeat(call->memory, path, &query));
     return result;

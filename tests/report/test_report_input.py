@@ -1,6 +1,7 @@
 """Reports that are damaged, newer than nsift, or hold what only NVIDIA's exporter reads."""
 
 import gzip
+import os
 import random
 import sqlite3
 import struct
@@ -98,6 +99,20 @@ def test_a_newer_version_is_read_with_a_warning(nsift, report, tmp_path):
     report.version = "2026.10.1.5"
     result = nsift.json("sql", report.write(tmp_path / "newer"), COUNT)
     assert result["rows"] == [{"n": 10}] and "2026.10.1.5" in result["warnings"][0]
+    assert "2026.10.1.5" in nsift("stats", "-q", "-r", "cuda_gpu_kern_sum", tmp_path / "newer").stderr
+
+
+def test_force_export_renews_an_outdated_export_and_writes_no_other(nsift, report, tmp_path):
+    path = report.write(tmp_path / "run.nsys-rep")
+    beside = tmp_path / "run.sqlite"
+    assert "--sqlite" in nsift("stats", "--force-export=true", path).stderr
+    assert not beside.exists()
+    beside.write_text("of an earlier capture")
+    os.utime(beside, (1, 1))
+    nsift("stats", path)
+    assert beside.read_text() == "of an earlier capture"
+    nsift("stats", "--force-export=true", path)
+    assert nsift.json("sql", beside, COUNT)["rows"] == [{"n": 10}]
 
 
 def test_unknown_kinds_are_counted_and_results_say_so(nsift, report, tmp_path):
@@ -109,6 +124,7 @@ def test_unknown_kinds_are_counted_and_results_say_so(nsift, report, tmp_path):
     shown = nsift("info", path).stdout
     assert all(kind in shown for kind in ("GPU activity of class 9", "events with body 190", "calls of class 140"))
     assert any("(records: 3)" in warning for warning in nsift.skill("time_budget", path)["warnings"])
+    assert "(records: 3)" in nsift("analyze", "-q", "-r", "gpu_gaps", path).stderr
 
 
 def test_ranges_with_absolute_clock_values_are_unclosed(nsift, report, tmp_path):

@@ -21,6 +21,7 @@ def made_report():
     report = Report()
     report.environment = {"DATABASE_URL": SECRET}
     report.arguments = ["train.py", "--hf-token", SECRET, f"--password={SECRET}", "--max_tokens", "512"]
+    report.arguments += ["env", f"DATABASE_URL={SECRET}", "sh", "-c", f"cd run && PLAIN={SECRET} ./next"]
     report.string(f"HOME=/home/me\0DATABASE_URL={SECRET}\0")
     report.string(f"job starts\nDATABASE_URL={SECRET}\n")
     report.add(49, 110, {1: {1: 0, 2: 1, 3: 1}, 2: 3, 3: 1, 4: f"Launched: train.py --api-key {SECRET}", 5: PROCESS})
@@ -61,6 +62,12 @@ def test_a_query_from_a_tutorial(sql):
     assert sql(query) == [("relu", 1, 600), ("gemm", 2, 300), ("other", 1, 50)]
     copies = "SELECT label, bytes FROM cupti_activity_kind_memcpy JOIN ENUM_CUDA_MEMCPY_OPER ON id = copyKind"
     assert sql(copies) == [("Host-to-Device", 4096)]
+
+
+def test_the_sqlite3_shell_s_display_settings_are_passed_over(nsift, profile, sql):
+    query = "-- kernels\n.mode column\r\n.headers on\n\n.width 10 20\nSELECT count(*) FROM CUPTI_ACTIVITY_KIND_KERNEL;"
+    assert sql(f"\n{query}") == [(4,)]
+    nsift("sql", profile, ".output made\nSELECT 1", code=2)
 
 
 def test_joins_that_name_no_column(sql):
@@ -124,7 +131,8 @@ def test_names_and_harmless_arguments_remain(sql):
     assert sql(f"SELECT count(*) FROM StringIds WHERE instr(CAST(value AS BLOB), CAST('{SECRET}' AS BLOB))") == [(0,)]
     assert sql("SELECT value FROM META_DATA_CAPTURE WHERE name LIKE '%VARIABLE'") == [("DATABASE_URL=[redacted]",)]
     words = [word for (word,) in sql("SELECT value FROM META_DATA_CAPTURE WHERE name LIKE '%ARGUMENT%'")]
-    assert words == ["train.py", "--hf-token", "[redacted]", "--password=[redacted]", "--max_tokens", "512"]
+    assert words[:6] == ["train.py", "--hf-token", "[redacted]", "--password=[redacted]", "--max_tokens", "512"]
+    assert words[6:] == ["env", "DATABASE_URL=[redacted]", "sh", "-c", "cd run && PLAIN=[redacted] ./next"]
 
 
 @pytest.mark.parametrize(

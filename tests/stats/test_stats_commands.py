@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import shlex
 import subprocess
 
@@ -158,6 +159,35 @@ def test_sqlite_flag_writes_the_export_once(nsift, profile, tmp_path):
     assert ":forward" in (tmp_path / "kept_nvtx_sum.csv").read_text()
     assert "Generating" not in nsift(*words).stdout
     assert "Generating" in nsift(*words, "--force-export=true").stdout
+
+
+def test_an_outdated_export_is_not_believed(nsift, build_profile, profile):
+    earlier = build_profile("range 0 1 earlier", "earlier.sqlite")
+    os.utime(earlier, (1, 1))
+    run = nsift("stats", "-r", "nvtx_sum", "--sqlite", earlier, profile)
+    assert ":forward" in run.stdout and ":earlier" not in run.stdout
+    assert "is older than" in run.stderr
+
+
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        (["-qr", "nvtx_sum", "--force-overwrite"], []),
+        (["-q", "--force-overwrite", "--force-export", "-rnvtx_sum.py"], []),
+        (["--force-overwrite", "TRUE"], ["-qrnvtx_sum", "--force-export"]),
+    ],
+)
+def test_spellings_that_nsys_accepts(nsift, profile, tmp_path, before, after):
+    output = tmp_path / "run_nvtx_sum.csv"
+    output.write_text("earlier")
+    assert nsift("stats", "-o", ".", *before, profile, *after).stdout == ""
+    assert ":forward" in output.read_text()
+
+
+def test_an_unknown_report_does_not_stop_the_others(nsift, profile):
+    run = nsift("stats", "-q", "-r", "mine,nvtx_sum,osrt_sum:yours", "-f", "csv,json,csv", profile, code=2)
+    assert [row["Range"] for row in json.loads(run.stdout)] == [":step", ":forward"]
+    assert "'mine'" in run.stderr and "'yours'" in run.stderr
 
 
 def test_names_stay_text(nsift, build_profile):

@@ -59,6 +59,17 @@ static void hides_environments(void **state)
     assert_string_equal(redact_captured_text(memory, log, sizeof log - 1),
                         "start\nUSER=[redacted]\nexport A_1=[redacted]\nloss=3\n");
     assert_string_equal(redact_captured_text(memory, "M=128", 5), "M=128");
+    static const char *const arguments[][3] = {
+        {"A=1", "DB_URL=a b", "DB_URL=[redacted]"},
+        {"-c", "cd x; A=1 B='c d' run lr=3", "cd x; A=[redacted] B='[redacted]' run lr=3"},
+        {"srun", "--export=ALL,A=1", "--export=ALL,A=[redacted]"},
+        {"/usr/bin/env", "http_proxy=a", "http_proxy=[redacted]"},
+        {"train.py", "model.topK=3", "model.topK=3"},
+        {"train.py", "--N=3", "--N=3"},
+    };
+    for (size_t i = 0; i < COUNT_OF(arguments); i++) {
+        assert_string_equal(redact_argument(memory, arguments[i][0], arguments[i][1]), arguments[i][2]);
+    }
     arena_free(memory);
 }
 

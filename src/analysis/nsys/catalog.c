@@ -186,6 +186,9 @@ nsys_request nsys_request_parse(arena *memory, const char *text, text_list filte
 {
     text_list parts = text_split(memory, text, ':');
     nsys_request asked = {.name = parts.count > 0 ? parts.items[0] : ""};
+    if (text_ends_with(asked.name, ".py")) {
+        asked.name = text_copy_n(memory, asked.name, strlen(asked.name) - strlen(".py"));
+    }
     asked.report = nsys_report_named(memory, asked.name, rules);
     for (size_t i = 0; i < ARGUMENT_COUNT; i++) {
         asked.numbers[i] = preset_of(asked.report, i);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "os/path.h"
 
 typedef enum {
     FLAG_REPORT,
@@ -46,9 +47,10 @@ static const struct {
     [FLAG_PID] = {"pid", 0, "N,...", "Only these processes"},
     [FLAG_TIME_UNIT] = {"timeunit", 0, "UNIT", "nsec, usec, msec or seconds"},
     [FLAG_QUIET] = {"quiet", 'q', NULL, "No status lines"},
-    [FLAG_OVERWRITE] = {"force-overwrite", 0, "true|false", "Replace output files that exist"},
+    [FLAG_OVERWRITE] = {"force-overwrite", 0, "[true|false]", "Replace output files that exist"},
     [FLAG_SQLITE] = {"sqlite", 0, "FILE.sqlite", "Read this export of the report, writing it first if need be"},
-    [FLAG_FORCE_EXPORT] = {"force-export", 0, "true|false", "Write the --sqlite file again even if it exists"},
+    [FLAG_FORCE_EXPORT] = {"force-export", 0, "[true|false]",
+                           "Rewrite the --sqlite file, or an outdated one beside the report"},
     [FLAG_SCRIPT_FOLDER] = {"report-dir", 0, "FOLDER", "Accepted, but scripts are not run", "rule-dir"},
     [FLAG_THREADS] = {"threads", 0, "N", "Cores to use; all by default"},
     [FLAG_HELP_REPORTS] = {"help-reports", 0, "[NAME|ALL]", "List them, or explain one", "help-rules"},
@@ -124,12 +126,33 @@ static void add_items(arena *memory, text_list *list, const char *items, const c
     }
 }
 
+static bool is_truth(const char *word)
+{
+    return text_equal_folded(word, "true") || text_equal_folded(word, "false");
+}
+
+/* The flag alone means true. */
 static bool read_truth(flag_id flag, const char *operand)
 {
-    if (!text_equal_folded(operand, "true") && !text_equal_folded(operand, "false")) {
+    if (*operand && !is_truth(operand)) {
         fail(FAULT_USAGE, "--%s takes true or false, not '%s'", flags[flag].name, operand);
     }
-    return text_equal_folded(operand, "true");
+    return !text_equal_folded(operand, "false");
+}
+
+static bool needs_operand(flag_id flag)
+{
+    return flags[flag].operand && flags[flag].operand[0] != '[';
+}
+
+static bool is_operand_of(flag_id flag, const char *word)
+{
+    if (needs_operand(flag)) {
+        return true;
+    }
+    bool takes_truth = flag == FLAG_OVERWRITE || flag == FLAG_FORCE_EXPORT;
+    bool is_profile = takes_truth && !is_truth(word) && os_path_examine(word).kind != OS_PATH_MISSING;
+    return flags[flag].operand && word[0] != '-' && !is_profile;
 }
 
 static unsigned read_threads(const char *operand)
@@ -262,11 +285,15 @@ nsys_flags nsys_flags_parse(arena *memory, const char *const *words, size_t coun
         }
         const char *operand = NULL;
         flag_id flag = find_flag(memory, words[i], for_rules, &operand);
-        bool required = flags[flag].operand && flags[flag].operand[0] != '[';
-        if (!operand && flags[flag].operand && i + 1 < count && (required || words[i + 1][0] != '-')) {
+        if (flag == FLAG_QUIET && words[i][1] == 'q' && operand && *operand) {
+            /* Letters may be joined: -qr NAME. */
+            given[flag] = "";
+            flag = find_flag(memory, text_format(memory, "-%s", operand), for_rules, &operand);
+        }
+        if (!operand && i + 1 < count && is_operand_of(flag, words[i + 1])) {
             operand = words[++i];
         }
-        if (!operand && required) {
+        if (!operand && needs_operand(flag)) {
             fail(FAULT_USAGE, "%s needs %s", words[i], flags[flag].operand);
         }
         given[flag] = operand ? operand : "";

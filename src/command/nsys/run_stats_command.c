@@ -161,6 +161,9 @@ static value *run_report(request *call)
     if (is_rule && found.table.row_count > 0) {
         value_set_text(result, "advice", asked.report->advice);
     }
+    value *facts = value_object(memory);
+    profile_loader_of(capture)->describe(profile_loader_of(capture)->context, facts);
+    value_set(result, "warnings", value_has(facts, "warnings") ? value_get(facts, "warnings") : value_array(memory));
     value_set_text(result, "verify", verify_command(call, is_rule, window));
     arena_free(scratch);
     return result;

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     request *call;
     nsys_flags flags;
-    const char *input;
+    const char *input; /* As status lines and output files name it. */
+    error mistake;     /* The first report that could not be understood. */
     profile *capture;
     nsys_targets targets;
     writer *console;
@@ -33,6 +34,20 @@ static void warn(stats_run *run, const char *text)
     writer_flush(run->warnings);
 }
 
+static void warn_of_each(stats_run *run, const value *result)
+{
+    const value *warnings = value_get(result, "warnings");
+    for (size_t i = 0; i < value_count(warnings); i++) {
+        warn(run, value_as_text(value_at(warnings, i)));
+    }
+}
+
+static const char *without_extension(arena *memory, const char *path)
+{
+    const char *dot = strrchr(os_path_name(path), '.');
+    return dot ? text_copy_n(memory, path, (size_t)(dot - path)) : path;
+}
+
 static const char *item_for(text_list list, size_t index, const char *fallback)
 {
     return list.count == 0 ? fallback : list.items[min_size(index, list.count - 1)];
@@ -43,8 +58,7 @@ static const char *file_name(const stats_run *run, const delivery *planned, cons
 {
     arena *memory = run->call->memory;
     if (text_equal(base, ".")) {
-        const char *dot = strrchr(os_path_name(run->input), '.');
-        base = dot ? text_copy_n(memory, run->input, (size_t)(dot - run->input)) : run->input;
+        base = without_extension(memory, run->input);
     }
     text_list arguments = planned->asked.arguments;
     char *ending = text_join(memory, arguments.items, arguments.count, "_");
@@ -56,11 +70,42 @@ static const char *file_name(const stats_run *run, const delivery *planned, cons
                        planned->format.kind->extension);
 }
 
-static delivery plan_delivery(stats_run *run, size_t index, bool for_rules)
+typedef struct {
+    const stats_run *run;
+    const char *typed;
+    bool for_rules;
+    nsys_request asked;
+} parsing;
+
+static void parse_request(void *context)
+{
+    parsing *job = context;
+    job->asked = nsys_request_parse(job->run->call->memory, job->typed, job->run->flags.filters, job->for_rules);
+}
+
+/* As in nsys, a report that is not understood does not stop the others. It then has no `report`. */
+static nsys_request request_at(stats_run *run, size_t index, bool for_rules)
+{
+    parsing job = {run, run->flags.reports.items[index], for_rules};
+    error caught;
+    if (!guard(parse_request, &job, &caught)) {
+        if (caught.kind != FAULT_USAGE) {
+            fail_again(&caught);
+        }
+        if (run->mistake.kind == FAULT_NONE) {
+            run->mistake = caught;
+        } else {
+            warn(run, caught.message);
+        }
+    }
+    return job.asked;
+}
+
+static delivery plan_delivery(stats_run *run, size_t index, nsys_request asked)
 {
     arena *memory = run->call->memory;
     const nsys_flags *flags = &run->flags;
-    delivery planned = {nsys_request_parse(memory, flags->reports.items[index], flags->filters, for_rules)};
+    delivery planned = {asked};
     planned.output = item_for(flags->outputs, index, "-");
     bool to_console = text_equal(planned.output, "-");
     const char *format = item_for(flags->formats, index, ".");
@@ -196,31 +241,74 @@ static nsys_number_list read_numbers(arena *memory, const char *text, const char
     return numbers;
 }
 
-static void export_profile(const stats_run *run)
+static void export_profile(stats_run *run, const char *path)
 {
     request *call = run->call;
+    const char *line = text_format(call->memory, "Generating SQLite file %s from %s", path, run->flags.profile);
+    write_format(run->status, "%s\n", text_printable(call->memory, line));
     value *given = value_object(call->memory);
     value_set_text(given, "profile", run->flags.profile);
     value_set_text(given, "type", "sqlite");
-    value_set_text(given, "output", run->flags.sqlite);
+    value_set_text(given, "output", path);
     for (size_t i = 0; i < command_count(); i++) {
         if (text_equal(command_at(i)->name, "export")) {
             request exporting = {call->memory, call->shared};
-            command_prepare(&exporting, command_at(i), given)->run(&exporting);
+            warn_of_each(run, command_prepare(&exporting, command_at(i), given)->run(&exporting));
         }
     }
 }
 
-/* Reports are read directly. An export is written only where --sqlite asks for one. */
-static void export_if_asked(stats_run *run)
+static bool is_outdated(const char *export_path, const char *profile_path)
+{
+    os_path_info export = os_path_examine(export_path);
+    return export.kind == OS_PATH_FILE && export.modified_ns < os_path_examine(profile_path).modified_ns;
+}
+
+/* Scripts that force an export may go on to query it, and must not find an earlier capture's there. */
+static void renew_export_beside_report(stats_run *run)
+{
+    arena *memory = run->call->memory;
+    const char *report = run->flags.profile;
+    if (!text_ends_with(report, ".nsys-rep") && !text_ends_with(report, ".qdrep")) {
+        return;
+    }
+    const char *beside = text_format(memory, "%s.sqlite", without_extension(memory, report));
+    if (is_outdated(beside, report)) {
+        export_profile(run, beside);
+    } else if (!run->flags.quiet && os_path_examine(beside).kind == OS_PATH_MISSING) {
+        warn(run, text_format(memory, "no export is needed, so none is written; to have one, add --sqlite %s",
+                              os_shell_quote(memory, beside)));
+    }
+}
+
+/* Writes an export if one is asked for, and returns the file to read: the profile, or a current --sqlite file. */
+static const char *choose_source(stats_run *run)
 {
     const nsys_flags *flags = &run->flags;
-    if (flags->sqlite && (flags->force_export || os_path_examine(flags->sqlite).kind == OS_PATH_MISSING)) {
-        const char *line =
-            text_format(run->call->memory, "Generating SQLite file %s from %s", flags->sqlite, flags->profile);
-        write_format(run->status, "%s\n", text_printable(run->call->memory, line));
-        export_profile(run);
+    if (!flags->sqlite) {
+        if (flags->force_export) {
+            renew_export_beside_report(run);
+        }
+    } else if (flags->force_export || os_path_examine(flags->sqlite).kind == OS_PATH_MISSING) {
+        export_profile(run, flags->sqlite);
+    } else if (is_outdated(flags->sqlite, flags->profile)) {
+        warn(run, text_format(run->call->memory, "%s is older than %s, which is read instead; --force-export renews it",
+                              flags->sqlite, flags->profile));
+        run->input = flags->profile;
+    } else {
+        return flags->sqlite;
     }
+    return flags->profile;
+}
+
+static void load_profile(stats_run *run, need_set needs)
+{
+    const char *source = choose_source(run);
+    run->capture = request_profile(run->call, source);
+    profile_require(run->capture, needs);
+    value *facts = value_object(run->call->memory);
+    profile_loader_of(run->capture)->describe(profile_loader_of(run->capture)->context, facts);
+    warn_of_each(run, facts);
 }
 
 static void run_deliveries(stats_run *run, bool for_rules)
@@ -233,21 +321,28 @@ static void run_deliveries(stats_run *run, bool for_rules)
     }
     nsys_targets targets = {read_numbers(memory, flags->devices, "--device"),
                             read_numbers(memory, flags->pids, "--pid")};
-    delivery *deliveries = NEW_ARRAY(memory, delivery, flags->reports.count);
+    VECTOR(delivery) deliveries = {0};
     need_set needs = 0;
     for (size_t i = 0; i < flags->reports.count; i++) {
-        deliveries[i] = plan_delivery(run, i, for_rules);
-        needs |= would_overwrite(run, &deliveries[i]) ? 0 : nsys_request_needs(&deliveries[i].asked, &targets);
+        nsys_request asked = request_at(run, i, for_rules);
+        if (asked.report) {
+            delivery planned = plan_delivery(run, i, asked);
+            needs |= would_overwrite(run, &planned) ? 0 : nsys_request_needs(&asked, &targets);
+            VECTOR_PUSH(memory, deliveries, planned);
+        }
     }
-    export_if_asked(run);
-    run->capture = request_profile(run->call, run->input);
-    profile_require(run->capture, needs);
-    run->targets = nsys_targets_resolve(memory, run->capture, targets);
-    for (size_t i = 0; i < flags->reports.count; i++) {
+    if (deliveries.count > 0) {
+        load_profile(run, needs);
+        run->targets = nsys_targets_resolve(memory, run->capture, targets);
+    }
+    for (size_t i = 0; i < deliveries.count; i++) {
         arena *scratch = arena_new(memory);
-        deliver(run, scratch, &deliveries[i]);
+        deliver(run, scratch, &deliveries.items[i]);
         writer_flush(run->console);
         arena_free(scratch);
+    }
+    if (run->mistake.kind != FAULT_NONE) {
+        fail_again(&run->mistake);
     }
 }
 
