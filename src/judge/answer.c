@@ -27,6 +27,11 @@ static value *gather_findings(diagnosis *exam, const inquiry *asked)
     bool asks_kernels = false;
     for (size_t i = 0; i < asked->topic_count; i++) {
         show(exam, shown, reply_on(exam, asked->topics[i], asked));
+        if (i == 0 && asked->rival_name) {
+            inquiry rival = *asked;
+            rival.kernel_name = rival.range_name = asked->rival_name;
+            show(exam, shown, reply_on(exam, asked->topics[0], &rival));
+        }
         is_overview |= asked->topics[i] == TOPIC_OVERVIEW;
         asks_kernels |= asked->topics[i] == TOPIC_KERNELS;
     }

@@ -44,6 +44,7 @@ typedef struct {
     focus about;
     const char *kernel_name; /* Part of a kernel's name, in any case; or NULL. */
     const char *range_name;  /* Part of an NVTX label, in any case; or NULL. */
+    const char *rival_name;  /* A second name under the first topic, as in "forward or backward"; or NULL. */
     size_t count;            /* How many kernels or ranges to list; 0 for the default. */
     bool has_step;           /* Under `steps`, compares that step with the others: leave it out of the scope then. */
     int64_t step;

@@ -186,6 +186,7 @@ static value *describe_reading(arena *memory, const question_reading *reading)
     value_set_text(read_as, "focus", focus_names[asked->about]);
     value_set_text(read_as, "kernel", asked->kernel_name);
     value_set_text(read_as, "range", asked->range_name);
+    value_set_text(read_as, "rival", asked->rival_name);
     value_set_int(read_as, "count", asked->count ? (int64_t)asked->count : NO_VALUE);
     value *ruled_out = value_set_array(read_as, "ruled_out");
     for (topic subject = 0; subject < TOPIC_COUNT; subject++) {

@@ -32,6 +32,7 @@ static const message messages[] = {
     {"window", {"{start} to {end} s", "{start} 至 {end} 秒", "{start} 至 {end} 秒"}},
     {"kernel", {"kernels named *{what}*", "名称含 {what} 的 kernel", "名稱含 {what} 的 kernel"}},
     {"range", {"ranges named *{what}*", "名称含 {what} 的区间", "名稱含 {what} 的區間"}},
+    {"rival", {"and *{what}*", "以及 {what}", "以及 {what}"}},
     {"count", {"top {what}", "前 {what} 个", "前 {what} 個"}},
     {"note.gpu_flag",
      {"--{what} wins over the GPU in the question", "以 --{what} 为准，未采用问题中的 GPU",
@@ -90,7 +91,7 @@ static const char *topic_text(arena *memory, language spoken, const char *subjec
 
 const char *question_reading_text(arena *memory, const value *answer)
 {
-    static const char *const particulars[] = {"devices", "step", "kernel", "range", "count"};
+    static const char *const particulars[] = {"devices", "step", "kernel", "range", "rival", "count"};
     static const char *const remarks[] = {"corrections", "notes"};
     language spoken = language_from_tag(value_get_text(answer, "language"));
     const value *read_as = value_get(answer, "read_as");

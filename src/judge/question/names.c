@@ -113,7 +113,7 @@ static mention judge_candidate(const token_list *tokens, const candidate *name, 
     bool is_kernel =
         find_whole(names->kernels, name->text) || (may_be_part && has_part(memory, names->kernels, name->text));
     bool is_range = is_whole_range || (may_be_part && has_part(memory, names->ranges, name->text));
-    if (!stands_out && (!(is_kernel || is_range || is_labelled) || is_common(tokens, name))) {
+    if (!stands_out && (!(is_kernel || is_range || is_labelled) || (!is_operation && is_common(tokens, name)))) {
         return found;
     }
     if (name->is_called_kernel ? is_kernel : is_range && name->is_called_range) {
@@ -130,6 +130,29 @@ static mention judge_candidate(const token_list *tokens, const candidate *name, 
         found.weight = WEIGHT_HINT;
     }
     return found;
+}
+
+/* A part of a model or an operation by another name: 反向 for "backward". If the profile has ranges but no such name,
+ * the first stands, so that the reply says so and does not describe something else. */
+static mention alias_at(const token_list *tokens, size_t first, const question_names *names)
+{
+    for (const name_alias *alias = name_aliases; alias->phrases; alias++) {
+        size_t end = phrases_end_at(tokens, first, alias->phrases);
+        if (end == 0) {
+            continue;
+        }
+        text_list known_as = text_split(tokens->memory, alias->names, '|');
+        bool is_range =
+            phrases_end_at(tokens, first, "$operation") == 0 && phrases_end_at(tokens, end, "?$this $kernel") == 0;
+        text_list present = is_range ? names->ranges : names->kernels;
+        mention found = {{first, end}, is_range ? TOPIC_LAYERS : TOPIC_KERNELS, .weight = WEIGHT_HINT};
+        for (size_t i = 0; i < known_as.count && !found.name; i++) {
+            found.name = has_part(tokens->memory, present, known_as.items[i]) ? known_as.items[i] : NULL;
+        }
+        found.name = found.name ? found.name : known_as.items[0];
+        return present.count > 0 ? found : (mention){0};
+    }
+    return (mention){0};
 }
 
 /* The longest name that starts at this token. */
@@ -157,7 +180,7 @@ static mention name_at(const token_list *tokens, size_t first, const question_na
             return found;
         }
     }
-    return (mention){0};
+    return alias_at(tokens, first, names);
 }
 
 mention_list find_names(token_list *tokens, const question_names *names)

@@ -57,6 +57,9 @@ static double unit_after(const token_list *tokens, number_match number, double f
 
 static stretch read_time(const reader *read)
 {
+    if (phrases_find(read->tokens, duration_phrases).count > 0) {
+        return (stretch){0};
+    }
     for (const stretch_term *term = time_phrases; term->phrases; term++) {
         phrase_matches found = phrases_find(read->tokens, term->phrases);
         if (found.count == 0) {

@@ -212,8 +212,8 @@ static bool is_foreign(const token_list *tokens, mention_list mentions)
         return is_technical ? best < WEIGHT_PLAIN : unknown > 0 || (!is_vague && !has_any(tokens, "$lessen"));
     }
     double tolerated = (is_vague ? familiar / 2 : familiar) + floor((double)tokens->count / WORDS_PER_STRANGER);
-    return !is_technical && unknown > tolerated + (mentions.items[0].where.used_count > 2 ? 0.5 : 0.25) +
-                                          (mentions.count > 1 && !is_vague);
+    bool is_firm = mentions.items[0].where.used_count > 1 || mentions.count > 1 || best >= WEIGHT_PLAIN;
+    return !is_technical && unknown > tolerated + (is_firm && !is_vague ? 1 : 0.5);
 }
 
 /* "Copies and syncs": both are asked about, in that order. */
@@ -228,6 +228,11 @@ static bool are_listed(const token_list *tokens, const bool *joins, const mentio
     }
     bool is_plain = a->weight >= WEIGHT_PLAIN && b->weight >= WEIGHT_PLAIN;
     return is_plain && tokens->items[a->where.first].sentence != tokens->items[b->where.first].sentence;
+}
+
+static bool can_cause_idle(topic subject)
+{
+    return subject >= TOPIC_MEMORY && subject <= TOPIC_IMBALANCE;
 }
 
 static topic best_topic(const topic_score *scores)
@@ -251,6 +256,8 @@ static void choose_topics(const token_list *tokens, topic_score *scores, inquiry
             size_t place = asked->topic_count++;
             bool leads = is_listed && own->where.first < leader->where.first &&
                          (own->weight >= WEIGHT_PLAIN || leader->where.first - own->where.end <= 2);
+            /* Idle time is a symptom; a cause that is named beside it is what the asker suspects. */
+            leads |= !is_listed && leader->subject == TOPIC_IDLE && own->weight > WEIGHT_PLAIN && can_cause_idle(next);
             for (; leads && place > 0; place--) {
                 asked->topics[place] = asked->topics[place - 1];
             }
@@ -270,6 +277,8 @@ static void choose_details(mention_list mentions, question_reading *reading)
             const char **name = next->subject == TOPIC_KERNELS ? &asked->kernel_name : &asked->range_name;
             if (next->subject == asked->topics[place]) {
                 asked->about = asked->about ? asked->about : next->about;
+                bool is_rival = place == 0 && *name && next->name && !text_equal_folded(*name, next->name);
+                asked->rival_name = is_rival && !asked->rival_name ? next->name : asked->rival_name;
                 *name = *name ? *name : next->name;
             }
         }

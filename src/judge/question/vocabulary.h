@@ -44,6 +44,11 @@ typedef struct {
     const char *phrases;
 } gpu_term;
 
+typedef struct {
+    const char *phrases;
+    const char *names; /* What a profile may call it, with | between. */
+} name_alias;
+
 extern const topic_term gpu_terms[];  /* idle, kernels, memory, efficiency */
 extern const topic_term host_terms[]; /* launch, sync, host */
 extern const topic_term job_terms[];  /* communication, imbalance, steps, layers, overview */
@@ -65,6 +70,8 @@ extern const number_word time_units[]; /* In nanoseconds; each `word` is a list 
 extern const gpu_term gpu_phrases[];
 extern const stretch_term step_phrases[];
 extern const stretch_term time_phrases[];
+extern const name_alias name_aliases[];
+extern const char duration_phrases[]; /* Look like a window, but are a length of time. */
 extern const char count_phrases[];
 extern const char whole_run_phrases[];
 

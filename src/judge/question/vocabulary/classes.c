@@ -77,7 +77,9 @@ const word_class word_classes[] = {
     {"rest",
      "idle/nap/napping/sleep/asleep/snooze/rest/break/breather/nothing/empty/blank/white/quiet/silent/unused/"
      "inactive/bored/lazy/slack/loaf/starv+/hungry/vacant/spare/pause/dead/dark/swiss/sparse/patchy/choppy/hole/"
-     "wasted/coasting/lounging/睡/闲/空/歇/休息/没任务/没活/没事/没在/不干活/不工作/停着/饿"},
+     "wasted/coasting/lounging/underworked/underloaded/underfed/burst/bursty/intermittent+/continuous+/nonstop/"
+     "uninterrupted/stop/halt/freeze/frozen/洞/断/停/充分/饱和/连续/睡/闲/空/歇/休息/没任务/没活/没事/没在/不干活/"
+     "不工作/停着/饿"},
     {"working", "work/working/busy/active/occupied/something/anything/fed/engaged/duty/干活/工作/做事/忙/在算/在跑"},
     {"eat", "eat/ate/burn/hog/consume/chew/dominate/soak/suck/swallow/dwarf/gobble/吃/耗/占/花/费"},
     {"late",

@@ -132,5 +132,20 @@ const topic_term gpu_terms[] = {
      "$kernel/$operation ~ use/using/utili+ ~ hardware/$gpu/sm/sms|sms ~ filled/full/used|fill/cover/use ~ sms|"
      "$operation/$kernel ~ as fast as|$operation/$kernel ~ optimal/suboptimal"},
     {TOPIC_EFFICIENCY, 6, "hardware/silicon/peak/chip/horsepower/硬件/硬体/峰值"},
+    {TOPIC_IDLE, 2, "gpu/device/card/accelerator/显卡/显示卡 & is/are/was/does/seem/look/吗/是不是/有没有/会不会"},
+    {TOPIC_KERNELS, 10,
+     "$part/$operation ?$this $kernel|nsight compute|ncu|$kernel & most often/frequent+|$kernel & 次数 最多"},
+    {TOPIC_MEMORY, 9,
+     "$move * on/off/onto/into/to/from ?and ?off/from/out ?of ?the $gpu/cpu/host|$memory 和/与/跟/到 $memory|"
+     "cudamemcpy+|staging/bounce buffer|$cpu ?和/与/跟/and $gpu & 传/搬/倒/数据/资料"},
+    {TOPIC_KERNELS, 7, "$most ~ on ?the $gpu|$gpu 上 ~ 最|^ $kernel ."},
+    {TOPIC_MEMORY, 11,
+     "$data/output/logit ~ back/回 ?to/到 ?the $cpu|get/bring/read/fetch/pull ~ $data/output back|"
+     "拷/传/搬/取 回/过去/过来/上去/进去|$cpu $gpu link ~ saturated/busy/full"},
+    {TOPIC_EFFICIENCY, 10,
+     "blocks ?are/is too small/few/big/large|math/$operation/$compute ~ full speed/rate/tilt/throttle|cuda core"},
+    {TOPIC_IDLE, 9, "$gpu ~ run out of|$gpu ~ 100 percent|$gpu & thing/anything/something to do"},
+    {TOPIC_MEMORY, 13, "$cpu $gpu link/bus/connection ?is ?saturated/busy/full"},
+    {TOPIC_EFFICIENCY, 10, "underfill+/undersubscrib+/填不满|$kernel ~ fill/saturate ?up ?the $gpu"},
     {0},
 };

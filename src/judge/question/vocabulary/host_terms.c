@@ -23,11 +23,12 @@ const topic_term host_terms[] = {
      "$cpu/implicit/explicit/hidden/blocking/forced/unnecessary/needless $sync|$sync point/call/overhead/stall/点|"
      "$cpu ?is/was/thread/side/端 ?being/ever/often/always/just/keep/get/spend/是不是/有没有/是否/会不会 ?一直/老是/"
      "都/time ?在/被 $wait ~ $gpu/$kernel/result/stream|block/stall/阻塞/卡住/挡住 ?the/了 $cpu|"
-     "blocking ?cuda/api call/api|loss/tensor item/tolist|item call|call/calling/调用/呼叫 ~ item/tolist/numpy|"
-     "drain/flush ~ queue/$gpu/pipeline/stream|隐式同步/显式同步/强制同步/同步点/阻塞调用/阻塞呼叫/阻塞式"},
+     "blocking+ ?cuda/api call/api/memcpy/copy|loss/tensor item/tolist|item call|"
+     "call/calling/调用/呼叫 ~ item/tolist/numpy|drain/flush ~ queue/$gpu/pipeline/stream|"
+     "隐式同步/显式同步/强制同步/同步点/阻塞调用/阻塞呼叫/阻塞式"},
     {TOPIC_SYNC, 10, "synchroni+|$cpu ~ blocked/阻塞|$cpu ~ wait/等 ~ $gpu"},
     {TOPIC_SYNC, 9, "$sync"},
-    {TOPIC_SYNC, 7, "item/blocking/barrier/fence/lockstep/阻塞/屏障|seriali+|async+/异步/非同步"},
+    {TOPIC_SYNC, 7, "item/blocking+/barrier/fence/lockstep/阻塞/屏障|seriali+|async+/异步/非同步"},
 
     {TOPIC_HOST, 13,
      "dataloader/dataload/datapipeline/inputpipeline/numworker/prefetchfactor/tfdata/dali/webdataset/collate+/"
@@ -90,5 +91,34 @@ const topic_term host_terms[] = {
      FOCUS_DATA_LOADING},
     {TOPIC_HOST, 6, "feed/fed/supply/read/reading/file/decode/fetch/喂/读/解码/读取", FOCUS_DATA_LOADING},
     {TOPIC_HOST, 6, "free/frees/释放/申请", FOCUS_ALLOCATION},
+    {TOPIC_LAUNCH, 14,
+     "queue/enqueue/issue/submit/dispatch/feed/fire/push ?up/off/out ?the/new/more $kernel/ops|reduce overhead mode|"
+     "$kernel ~ 排队|graphs ~ help/buy/gain/worth/save/speed|$kernel ~ 都/很/太/非常 短|$kernel & too little work|"
+     "overhead bound|$cpu ~ 发/送/丢 $kernel/指令/命令"},
+    {TOPIC_SYNC, 13,
+     "$cpu & $gpu & serial+/串行/轮流/turn/lockstep|cpu/item/numpy/tolist ~ 造成/导致/引起/触发 等待/阻塞/同步|"
+     "$cpu ~ stall/wait/block on/for ?the $gpu|async+ & broken/break/defeat/lost/ruin/打断/破坏|"
+     "$sync & trigger/force/cause/触发/强制"},
+    {TOPIC_HOST, 12,
+     "what ~ $cpu ~ doing/up/busy/spend|$cpu ?侧/端 ~ 在 做/忙/干 ?些 什么/啥/嘛|"
+     "$cpu ~ busy/pegged/maxed/saturated/overloaded/utili+/usage/满载/跑满/很忙/使用率/利用率"},
+    {TOPIC_HOST, 12,
+     "image/video/jpeg/audio/图片/影像/图像/视频 ?的 decod+/resiz+/解码|decod+ image/video/jpeg|"
+     "image/video/jpeg ~ slow",
+     FOCUS_DATA_LOADING},
+    {TOPIC_SYNC, 13,
+     "numpy/tolist/item & call/calling/every/each/调用/呼叫|$cpu ~ forced/made/have/has/need to wait/block/stop|"
+     "$cpu ~ pause/wait/stop/block/spin for/on/until ~ $gpu|$cpu ~ 被 $gpu ~ 挡/卡/拖/阻塞|$gpu to finish/complete|"
+     "spin wait|busy wait"},
+    {TOPIC_SYNC, 8, "^ ?is/does/are ?the $cpu ~ $wait|$cpu ~ 在等/等待/等了|numpy/tolist"},
+    {TOPIC_HOST, 9,
+     "starv+/limited/bound/held by/on ?the input/data/reading|input side/stage|"
+     "s3/gcs/hdfs/lustre/parquet/tfrecord/lmdb|read/reading from",
+     FOCUS_DATA_LOADING},
+    {TOPIC_LAUNCH, 12,
+     "$kernel ~ so/too/very/really/super $tiny|start/starting/kick/kicking ?off ?the/a/each $kernel|"
+     "$kernel & start/starting ~ cost/take more/longer|per ?$kernel/op launch"},
+    {TOPIC_LAUNCH, 13, "hand/send/get/deliver/give ?off/over/out ?the $kernel/work/command ?off/over to ~ $gpu & $cpu"},
+    {TOPIC_SYNC, 9, "drain/flush/排空/清空 & pipeline/queue/stream/队列/伫列/流水线"},
     {0},
 };

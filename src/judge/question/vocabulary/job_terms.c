@@ -9,11 +9,11 @@ const topic_term job_terms[] = {
     {TOPIC_COMMUNICATION, 9, "overlap+/重叠", FOCUS_OVERLAP},
     {TOPIC_COMMUNICATION, 13,
      "gradient/grad/parameter/param/梯度/参数 ?的 $sync/exchange/averag+/reduc+/aggregat+/bucket/交换/聚合/规约/"
-     "归约/汇总|$sync/exchang+/averag+/reduce/send/share/交换 ?the/of gradient/grad/梯度|$gpu to/2 $gpu|"
+     "归约/汇总|$sync/exchang+/averag+/reduce/send/share/交换 ?the/of gradient/grad/梯度|gpu to/2 gpu|"
      "inter/cross $gpu/$rank|$copy/$move/exchange/talk/chat ~ between/across/among ?the/my gpu/$rank/card|"
      "$gpu/$rank ~ talk/chat+/gossip|talk ~ each other|卡间/跨卡/跨节点/跨机/机间|"
-     "gpu/卡/节点 之间/间 ~ $copy/交换/沟通/传/同步|$most/$which ~ nccl/collective/$comm $kernel/$op|"
-     "nccl/$comm $kernel"},
+     "gpu/卡/节点 之间/间 ~ $copy/交换/沟通/传/同步/带宽/频宽/延迟/流量|"
+     "$most/$which ~ nccl/collective/$comm $kernel/$op|nccl/$comm $kernel"},
     {TOPIC_COMMUNICATION, 11,
      "nccl+/rccl/allreduce/allgather/reducescatter/alltoall/all2all/sendrecv/nvlink/nvswitch/infiniband/rdma/roce/"
      "mpi/gloo/interconnect/nvshmem/busbw/p2p/peertopeer/集合通信/集合通讯/集体通讯/全规约/全归约|"
@@ -64,9 +64,10 @@ const topic_term job_terms[] = {
      "how many ?training $step|$step per second/sec|time/ms/latency per ?training $step|"
      "$step ?的/要 时间/耗时/时长/多久/多长/用时/速度|"
      "$each ?一 ?$piece ?训练 $step ~ 多久/多长/多少毫秒/多少秒/耗时|多少/几 ?$piece $step|"
-     "$step ?# ?is/was/take/took ?so/much/very/really/that/这么/那么/特别/很/比较/为什么/怎么 ?这么/那么/特别 $slow|"
-     "warmup/预热/暖机/热身|warm up|jitter+/抖动|every so often|every few/nth $step|"
-     "periodic+/occasional+/intermittent+/sporadic+/偶尔/周期性/每隔/时不时|what happen ~ $step #"},
+     "$step ?# ?is/was/take/took ?so/much/very/really/that/这么/那么/特别/很/比较/怎么 ?这么/那么/特别 $slow|"
+     "$step # ~ $slow|第 # ?个/次 $step ~ $slow|warmup/预热/暖机/热身|warm up|jitter+/抖动|every so often|"
+     "every few/nth $step|periodic+/occasional+/intermittent+/sporadic+/偶尔/周期性/每隔/时不时|"
+     "what happen ~ $step #"},
     {TOPIC_STEPS, 6,
      "step/iteration/iter/epoch/迭代/叠代/每步/每轮|第 # 步/轮|"
      "outlier/spike/drift/variance/fluctuat+/波动/稳定/毛刺|over time|throughput/吞吐"},
@@ -82,7 +83,7 @@ const topic_term job_terms[] = {
     {TOPIC_LAYERS, 8,
      "layer/submodule|$part ?pass/step/传播 ~ take/cost/time/slow+/long+/expensive/heavy/耗时/花/时间/占/慢/多久|"
      "time/long/cost/expensive/slow ~ $part ?pass/step|optimizer/optimiser step|annotat+"},
-    {TOPIC_LAYERS, 7, "$part|哪层/各层/层级/这层"},
+    {TOPIC_LAYERS, 7, "$part|参数/权重 更新|weight/parameter update|哪层/各层/层级/这层"},
     {TOPIC_LAYERS, 5, "module/phase/stage/range/region/层/模块/模组/阶段/区间/区段"},
 
     {TOPIC_OVERVIEW, 10,
@@ -158,6 +159,34 @@ const topic_term job_terms[] = {
     {TOPIC_OVERVIEW, 5,
      "^ ?any/your thoughts/advice/ideas/suggestions/opinion/findings/insights .|"
      "improve/improvement/accelerate/priorit+/inefficienc+/problem/issue/改善/改进/提速/问题/毛病"},
-    {TOPIC_OVERVIEW, 2, "$domain & $perf|$job/$gpu & ok/okay/fine/good/bad/well/doing/怎么样/如何/好吗/正常/状况/情况"},
+    {TOPIC_OVERVIEW, 3, "$domain & $perf|$job/$gpu & ok/okay/fine/good/bad/well/doing/怎么样/如何/好吗/正常/状况/情况"},
+    {TOPIC_IMBALANCE, 13,
+     "$gpus * than ?its/the/their/all/any ?the $others|哪/某 ?一 $piece $gpus * 特别/比较/更/最/偏|"
+     "$gpus # * than ~ $gpus #|$gpus & 进度/步调|$gpus ~ gate/gating/bottleneck ?the job/rest/others/run"},
+    {TOPIC_STEPS, 9,
+     "随 ?着 时间/训练/迭代|over ?the course of|as ~ run/training/time go/goes/progress+/proceed|run to run|"
+     "突然 变慢|sudden+ ~ slow+|settle/stabiliz+/stabilis+/plateau|$step ~ stand/stick out"},
+    {TOPIC_LAYERS, 11,
+     "break/split/decompos+/拆/分解 * into/by/成/按 ~ $range/$layer/part/部分|"
+     "go/goes/spent/spend/attributed to/in/on/inside ?the $part|$part ?的/那 ?一 部分/段/块|$range & $most|"
+     "$range ?的 breakdown/耗时/占比"},
+    {TOPIC_OVERVIEW, 5,
+     "take/have a look|what ~ you ~ find/found/see/notice|flag/conclusion/highlight/recap/synopsis/assessment/"
+     "insight/headline/bottomline/结论/重点/要点/评价/评估/点评/解读|再/更 快|快 一点/一些/点|值得/需要 注意|"
+     "not ~ fast|underwhelm+/disappoint+/不理想/不如预期|where ~ 时间/time"},
+    {TOPIC_COMMUNICATION, 10,
+     "gradient/grad/梯度 ~ reduc+/averag+/summed/shared/combined|"
+     "replica/$rank ~ weight/parameter/gradient & agree+/sync/consistent/same/identical|"
+     "scaling efficiency/overhead/loss|扩展 效率/性"},
+    {TOPIC_IMBALANCE, 10,
+     "$gpus # ~ the $late one/$gpus|$gpus # ~ culprit/problem/bottleneck/holdup/拖/落后|"
+     "reach/arrive/finish/hit/到达/完成 * together/simultaneously|"
+     "all/everyone/同时 ~ reach/arrive/到达/完成 ~ barrier/collective|the slow one"},
+    {TOPIC_LAYERS, 10,
+     "$which ~ function/part/piece/line/函数/函式 in/of/inside ?my/the/our model/code/network/script"},
+    {TOPIC_OVERVIEW, 5,
+     "anything/something ~ dumb/stupid/silly/fishy/funky/broken/amiss/notable/noteworthy/alarming/glaring/obviously|"
+     "holdup/culprit|good/bad shape"},
+    {TOPIC_IMBALANCE, 11, "$gpus 之间/间 * $uneven/不均|让/害 $others ~ 等|make/keep/leave $others ~ wait"},
     {0},
 };

@@ -49,6 +49,28 @@ const stretch_term time_phrases[] = {
     {0},
 };
 
+const name_alias name_aliases[] = {
+    {"forward/fwd/前向/正向/前传", "forward|fwd"},
+    {"backward/bwd/backprop/backpropagation/反向/反传/后向", "backward|bwd"},
+    {"optimizer/optimiser/优化器/最佳化器|参数/权重 更新|weight/parameter update", "optimizer|optim|adam|sgd|update"},
+    {"attention/attn/注意力", "attention|attn|flash|fmha"},
+    {"mlp/ffn/feedforward", "mlp|ffn|feed_forward"},
+    {"embedding/嵌入", "embed"},
+    {"encoder/编码器", "encoder"},
+    {"decoder/解码器", "decoder"},
+    {"loss/损失", "loss"},
+    {"gemm/matmul/矩阵乘", "gemm|matmul|nvjet"},
+    {"conv/convolution/卷积/折积", "conv|fprop|wgrad"},
+    {"layernorm", "layer_norm|layernorm"},
+    {"batchnorm", "batch_norm|batchnorm|bn_"},
+    {"flashattention/flashattn", "flash|fmha"},
+    {"softmax", "softmax"},
+    {0},
+};
+
+const char duration_phrases[] = "gap/pause/bubble/stall/copy/$kernel/$step of/lasting ?about # ?$unit $to # $unit|"
+                                "take/took/taking/lasting/lasts ?about/between # ?$unit $to/and # $unit";
+
 const char count_phrases[] =
     "top/first/worst/slowest/longest/heaviest/biggest/hottest/largest/前 #|# $most|最 ~ 的 # 个/支/层/名/种|"
     "list/show/give/name/列出/列 ?me/the # ?个/支 $kernel/$layer/$range/$op|which # $kernel/$layer/$range/$op|"
