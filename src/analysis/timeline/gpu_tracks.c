@@ -4,6 +4,12 @@
 #include "analysis/timeline/sources.h"
 #include "base/task.h"
 
+/* Of over twice this many streams, those that are not among this many busiest and have under 1% of the work are minor.
+ */
+enum {
+    MAIN_STREAMS = 4
+};
+
 static void add_activity(timeline_builder *build, arena *scratch, const gpu_budget *budget)
 {
     interval_set parts[ACTIVITY_COUNT] = {
@@ -110,28 +116,55 @@ static int compare_streams(const void *a, const void *b, const void *context)
     return order != 0 ? order : compare_i64(left->context, right->context);
 }
 
-static void add_streams(timeline_builder *build, arena *scratch, timeline_sources *sources, scope *whole,
-                        const scoped_gpu *gpu)
+typedef struct {
+    key_index seen; /* Numbers the GPU's streams. */
+    VECTOR(uint32_t) streams;
+    VECTOR(int64_t) busy_ns; /* By that number, as is `ops`. */
+    row_buckets ops;
+    int64_t minor_below_ns;
+} stream_list;
+
+static stream_list list_streams(arena *scratch, scope *whole, const scoped_gpu *gpu)
 {
-    key_index seen = {.memory = scratch};
-    VECTOR(uint32_t) streams = {0};
+    stream_list list = {.seen = {.memory = scratch}};
     uint32_t *stream_of_op = NEW_ARRAY(scratch, uint32_t, gpu->ops.count);
+    int64_t total_ns = 0;
     for (size_t i = 0; i < gpu->ops.count; i++) {
-        stream_of_op[i] = key_index_add(&seen, gpu->ops.items[i]->stream, 0);
-        if (stream_of_op[i] == streams.count) {
-            VECTOR_PUSH(scratch, streams, gpu->ops.items[i]->stream);
+        const gpu_op *op = gpu->ops.items[i];
+        uint32_t number = key_index_add(&list.seen, op->stream, 0);
+        if (number == list.streams.count) {
+            VECTOR_PUSH(scratch, list.streams, op->stream);
+            VECTOR_PUSH(scratch, list.busy_ns, 0);
         }
+        stream_of_op[i] = number;
+        list.busy_ns.items[number] = add_saturating(list.busy_ns.items[number], op_duration(op));
+        total_ns = add_saturating(total_ns, op_duration(op));
     }
-    row_buckets by_stream = bucket_rows(scratch, stream_of_op, gpu->ops.count, streams.count);
-    sort_items(scratch, streams.items, streams.count, sizeof *streams.items, compare_streams, whole);
-    for (size_t i = 0; i < streams.count; i++) {
-        uint32_t bucket = key_index_find(&seen, streams.items[i], 0);
-        for (size_t at = by_stream.first[bucket]; at < by_stream.first[bucket + 1]; at++) {
-            const gpu_op *op = gpu->ops.items[by_stream.rows[at]];
+    size_t count = list.streams.count;
+    list.ops = bucket_rows(scratch, stream_of_op, gpu->ops.count, count);
+    sort_items(scratch, list.streams.items, count, sizeof *list.streams.items, compare_streams, whole);
+    if (count > 2 * (size_t)MAIN_STREAMS) {
+        int64_t *ranked = arena_copy(scratch, list.busy_ns.items, count * sizeof *ranked);
+        list.minor_below_ns = min_i64(select_rank(ranked, count, count - MAIN_STREAMS), total_ns / 100);
+    }
+    return list;
+}
+
+static void add_streams(timeline_builder *build, timeline_sources *sources, const scoped_gpu *gpu,
+                        const stream_list *list, bool minor)
+{
+    for (size_t i = 0; i < list->streams.count; i++) {
+        uint32_t stream = list->streams.items[i];
+        uint32_t number = key_index_find(&list->seen, stream, 0);
+        if ((list->busy_ns.items[number] < list->minor_below_ns) != minor) {
+            continue;
+        }
+        for (size_t at = list->ops.first[number]; at < list->ops.first[number + 1]; at++) {
+            const gpu_op *op = gpu->ops.items[list->ops.rows[at]];
             builder_add_event(build, op_span(op), (uint32_t)(op - sources->ops->items), NO_ID);
         }
-        uint32_t id = sources->ops->streams[streams.items[i]].id;
-        sources->track_of_stream[streams.items[i]] = (uint32_t)build->tracks.count;
+        uint32_t id = sources->ops->streams[stream].id;
+        sources->track_of_stream[stream] = (uint32_t)build->tracks.count;
         builder_end_track(build, TRACK_STREAM, text_format(build->memory, "Stream %u", id))->stream_id = id;
     }
 }
@@ -214,11 +247,18 @@ void timeline_add_gpus(timeline_builder *build, timeline_sources *sources, scope
         idle_for_each_gap(whole, gpu, add_gap, build);
         builder_end_track(build, TRACK_IDLE, "Idle");
         add_projected(build, scratch, whole, gpu, projections);
-        add_streams(build, scratch, sources, whole, gpu);
+        stream_list streams = list_streams(scratch, whole, gpu);
+        add_streams(build, sources, gpu, &streams, false);
+
+        group.kind = GROUP_STREAMS;
+        group.name = text_format(build->memory, "GPU %u, other streams", device->number);
+        group.detail = NULL;
+        group.is_minor = true;
+        builder_start_group(build, group);
+        add_streams(build, sources, gpu, &streams, true);
 
         group.kind = GROUP_METRICS;
         group.name = text_format(build->memory, "GPU %u metrics", device->number);
-        group.is_minor = true;
         builder_start_group(build, group);
         add_metrics(build, scratch, whole->capture, device);
         arena_free(scratch);

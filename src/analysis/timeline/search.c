@@ -1,5 +1,5 @@
 /* Finding events by name. Matches are ordered by start, then by track, lane and position. */
-#include "analysis/timeline/timeline.h"
+#include "analysis/timeline/sources.h"
 #include "base/task.h"
 
 typedef struct {
@@ -41,11 +41,22 @@ static bool name_matches(searcher *search, const char *name)
     return search->name_matches.items[number];
 }
 
+static bool event_matches(searcher *search, const timeline *layout, event_place place)
+{
+    const timeline_track *track = &layout->tracks[place.track];
+    if (name_matches(search, timeline_label_of(layout, place).name)) {
+        return true;
+    }
+    uint32_t row = track->lanes[place.lane].row[place.index];
+    return track->kind == TRACK_STREAM &&
+           name_matches(search, profile_text(layout->capture, layout->sources->ops->items[row].name));
+}
+
 static void search_lane(searcher *search, const timeline *layout, event_place place)
 {
     const timeline_lane *lane = &layout->tracks[place.track].lanes[place.lane];
     for (place.index = 0; place.index < lane->count; place.index++) {
-        if (!name_matches(search, timeline_label_of(layout, place).name)) {
+        if (!event_matches(search, layout, place)) {
             continue;
         }
         position here = {lane->start_ns[place.index], place};

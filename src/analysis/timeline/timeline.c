@@ -129,6 +129,6 @@ const char *track_kind_name(track_kind kind)
 
 const char *group_kind_name(group_kind kind)
 {
-    static const char *const names[] = {"gpu", "metrics", "process", "background"};
+    static const char *const names[] = {"gpu", "metrics", "process", "background", "streams", "queue"};
     return names[kind];
 }

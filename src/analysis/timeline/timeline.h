@@ -16,6 +16,8 @@ typedef enum {
     GROUP_METRICS, /* Sampled counters of one GPU. */
     GROUP_PROCESS,
     GROUP_BACKGROUND, /* A process's threads that have neither CUDA calls nor NVTX. */
+    GROUP_STREAMS,    /* The streams that do next to nothing on a GPU that has many. */
+    GROUP_QUEUE,      /* Of a GPU Trace; `device` is the queue's number. */
 } group_kind;
 
 typedef enum {
@@ -156,8 +158,9 @@ typedef struct {
     event_place place;
 } search_result;
 
-/* Finds events whose name contains the text, whatever its case, and picks the next one after (or before) the cursor,
- * wrapping round. The cursor is the event `from` or, when that is NULL, the instant. Time is linear in the events. */
+/* Finds events whose name (or a kernel's full name) contains the text, whatever its case, and picks the next one after
+ * (or before) the cursor, wrapping round. The cursor is the event `from` or, when that is NULL, the instant. Time is
+ * linear in the events. */
 search_result timeline_search(arena *scratch, const timeline *layout, const char *text, const event_place *from,
                               int64_t from_ns, bool backwards);
 

@@ -1,0 +1,33 @@
+// The first view of a profile: the diagnosis, and where the time went.
+
+import { answerBody, askPanel } from './answer.js';
+import { card, h, pending } from './dom.js';
+import { t } from './language.js';
+import { budgetPanel, kernelsPanel, layersPanel, stepsPanel } from './panels.js';
+
+/** @import { App } from './app.js' */
+
+const TOP_ROWS = 10;
+
+/** @param {App} app */
+export function overviewPage(app) {
+  const diagnosis = pending(app.diagnosis().then((answer) => answerBody(app, answer)));
+  return h(
+    'div',
+    'sheet',
+    h(
+      'div',
+      'column',
+      card(t('Diagnosis'), diagnosis),
+      app.source.live && card(t('Ask'), askPanel(app)),
+      card(t('Layers'), layersPanel(app, TOP_ROWS)),
+    ),
+    h(
+      'div',
+      'column',
+      card(t('Time budget'), budgetPanel(app)),
+      card(t('Step times'), stepsPanel(app)),
+      card(t('Top kernels'), kernelsPanel(app, TOP_ROWS)),
+    ),
+  );
+}

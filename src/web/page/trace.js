@@ -1,0 +1,179 @@
+// The first view of a Nsight Graphics GPU Trace: the diagnosis, its summary, markers and shaders.
+
+import { answerBody, askPanel } from './answer.js';
+import { card, h, note, pending } from './dom.js';
+import { count, duration, field, percent } from './format.js';
+import { t } from './language.js';
+import { meter, resultBody, statistic, table } from './table.js';
+
+/** @import { App } from './app.js' */
+/** @import { Child } from './dom.js' */
+/** @import { Result } from './types.js' */
+
+/** @type {Record<string, string>} */
+const FIGURE_NAMES = {
+  sm: 'SM',
+  l1tex: 'L1TEX',
+  vidL2: 'VidL2',
+  sysL2: 'SysL2',
+  vram: 'VRAM',
+  pcie: 'PCIe',
+  rtCore: 'RT Core',
+  worldPipe: 'World Pipe',
+  screenPipe: 'Screen Pipe',
+  frontEnd: 'Front End',
+  unallocated: 'Unallocated warps',
+  coherence: 'Thread coherence',
+  graphicsEngineActive: 'Engine active',
+  waitForIdle: 'Waiting for idle',
+  l1texHitRate: 'L1TEX hit rate',
+  l2HitRate: 'L2 hit rate',
+};
+
+/**
+ * @param {App} app
+ * @param {string} tool
+ * @param {(result: Result) => Child | Child[]} content
+ */
+function tracePanel(app, tool, content) {
+  const result = app.source.tool(tool, { path: app.paths[app.input] }, `${tool} ${app.input}`);
+  return pending(result.then((found) => resultBody({ rows: [], total_rows: found.total, ...found }, content)));
+}
+
+/**
+ * The figures that are shares, highest first.
+ * @param {string} title
+ * @param {Result} figures
+ */
+function shares(title, figures) {
+  const known = Object.entries(figures).filter(([, figure]) => figure?.unit === '%');
+  const line = (/** @type {[string, Result]} */ [key, { value, metric }]) =>
+    h(
+      'div',
+      { title: metric },
+      h('dt', '', t(FIGURE_NAMES[key] ?? key.replaceAll('_', ' '))),
+      h('dd', '', meter(`${value.toFixed(1)}%`, value / 100)),
+    );
+  known.sort(([, a], [, b]) => b.value - a.value);
+  return known.length > 0 && h('div', '', h('h3', '', title), h('dl', '', known.map(line)));
+}
+
+/** @param {Result} summary */
+function summaryOf(summary) {
+  const { range, smWarpOccupancy: warps, activeThreadsPerWarp: threads } = summary;
+  const figures = [
+    range?.duration && statistic(t('Frame time'), duration(range.duration.value * 1e6)),
+    summary.gpu && statistic('GPU', summary.gpu),
+    threads?.active && statistic(t('Threads per warp'), threads.active.display),
+  ];
+  return [
+    h('div', 'statistics', figures),
+    h(
+      'div',
+      'shares',
+      shares(t('Throughput, of each unit’s peak'), { ...summary.topLevelThroughput, ...summary.otherThroughput }),
+      h(
+        'div',
+        '',
+        shares(t('Warp slots'), { ...warps?.stages, unallocated: warps?.unallocated }),
+        shares(t('Activity'), { ...summary.activity, coherence: threads?.coherence }),
+      ),
+    ),
+    summary.origin && note(t(summary.origin)),
+  ];
+}
+
+/**
+ * @param {App} app
+ * @param {Result} result
+ */
+function markersOf(app, { rows }) {
+  const show = (/** @type {Result} */ { startMs, durationMs, name }) =>
+    app.showSpan({ start_ns: startMs * 1e6, end_ns: (startMs + durationMs) * 1e6 }, { title: name });
+  const name = (/** @type {Result} */ row) => [
+    h(
+      'button',
+      {
+        type: 'button',
+        class: 'link',
+        disabled: row.startMs === null,
+        style: { marginLeft: `${Math.min(row.depth, 8)}em` },
+        onclick: () => show(row),
+      },
+      row.name,
+    ),
+    row.unclosed && h('span', 'around', t('Unclosed')),
+  ];
+  return rows.length === 0
+    ? note(t('The trace has no markers.'))
+    : table(rows, [
+        { key: 'path', title: 'Marker', wide: true, show: name },
+        { key: 'startMs', title: 'Start', show: (row) => field('start_ms', row.startMs) },
+        { key: 'durationMs', title: 'Duration', show: (row) => field('duration_ms', row.durationMs) },
+      ]);
+}
+
+/** @param {Result} result */
+function passesOf({ rows }) {
+  return table(rows, [
+    { key: 'path', title: 'Marker', wide: true },
+    { key: 'count', title: 'Calls' },
+    { key: 'selfMs', title: 'Own time', show: (row) => field('self_ms', row.selfMs) },
+    {
+      key: 'selfPercentOfFrame',
+      title: 'Share',
+      show: (row) => meter(field('share_pct', row.selfPercentOfFrame), row.selfPercentOfFrame / 100),
+    },
+  ]);
+}
+
+/** @param {Result} result */
+function shadersOf({ rows, totalPcSamples }) {
+  const records = rows.map((/** @type {Result} */ row) => ({
+    ...row,
+    registers: Math.max(0, ...row.codeBlocks.map((/** @type {Result} */ block) => block.registersPerThread)) || null,
+    code_bytes: row.codeBlocks.reduce(
+      (/** @type {number} */ sum, /** @type {Result} */ block) => sum + block.sizeBytes,
+      0,
+    ),
+  }));
+  const stages = (/** @type {Result} */ row) =>
+    row.stages.map((/** @type {Result} */ { stage, hash }) => h('div', '', `${stage} `, h('code', '', hash)));
+  const samples = (/** @type {Result} */ row) =>
+    meter(
+      `${count(row.pcSampleCount ?? 0)} · ${percent(row.pcSampleSharePercent ?? 0)}`,
+      row.pcSampleSharePercent / 100,
+    );
+  return table(records, [
+    { key: 'name', title: 'Pipeline', wide: true, show: (row) => (row.name ?? row.id).split(/[/\\]/).pop() },
+    { key: 'type', title: 'Shaders', show: stages },
+    { key: 'registers', title: 'Registers' },
+    { key: 'code_bytes', title: 'Code' },
+    ...(totalPcSamples ? [{ key: 'pcSampleCount', title: 'PC samples', show: samples }] : []),
+  ]);
+}
+
+/** @param {App} app */
+export function tracePage(app) {
+  return h(
+    'div',
+    'sheet',
+    h(
+      'div',
+      'column',
+      card(t('Diagnosis'), pending(app.diagnosis().then((answer) => answerBody(app, answer)))),
+      app.source.live && card(t('Ask'), askPanel(app)),
+      card(
+        t('Markers'),
+        tracePanel(app, 'list_gpu_trace_marker_ranges', (result) => markersOf(app, result)),
+      ),
+      card(t('Costliest passes'), tracePanel(app, 'list_gpu_trace_passes', passesOf)),
+    ),
+    h(
+      'div',
+      'column',
+      card(t('Summary'), tracePanel(app, 'get_gpu_trace_summary', summaryOf)),
+      card(t('Shaders'), tracePanel(app, 'list_gpu_trace_shader_pipelines', shadersOf)),
+    ),
+  );
+}
