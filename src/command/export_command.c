@@ -96,7 +96,9 @@ const command export_command[] = {
         .summary = "Hand the events to other tools",
         .help = "Writes the whole capture, or the part that the scope selects, in another tool's format. No type "
                 "includes the values of environment variables. The output appears whole or not at all.",
-        .example = "nsift export run.nsys-rep -t sqlite -o run.sqlite\n"
+        .example = "nsift export run.nsys-rep -t perfetto -o step3.pftrace --step 3\n"
+                   "nsift export run.nsys-rep -t parquet -o run -p rank=3\n"
+                   "nsift export run.nsys-rep -t sqlite -o run.sqlite\n"
                    "nsift export run.nsys-rep -t sqlite -o step3.sqlite --step 3",
         .params = export_params,
         .takes_scope = true,

@@ -5,18 +5,50 @@
 
 #include "os/path.h"
 
+static bool is_word_character(char character)
+{
+    return (character >= 'a' && character <= 'z') || (character >= '0' && character <= '9');
+}
+
+/* "run_rank_02" has one; "4rank-4gpu" and "local_rank1" have none. */
 static int64_t rank_in_name(arena *memory, const char *name)
 {
-    int64_t rank = NO_VALUE;
-    for (const char *at = strstr(text_lower(memory, name), "rank"); at; at = strstr(at, "rank")) {
-        at += strlen("rank");
-        at += strspn(at, "_-.=");
-        int64_t number = 0;
-        if (text_to_int(text_copy_n(memory, at, strspn(at, "0123456789")), &number)) {
-            rank = number;
+    const char *lower = text_lower(memory, name);
+    for (const char *at = strstr(lower, "rank"); at; at = strstr(at + 1, "rank")) {
+        const char *before = text_copy_n(memory, lower, (size_t)(at - lower));
+        const char *digits = at + strlen("rank") + strspn(at + strlen("rank"), "_-.=");
+        size_t length = strspn(digits, "0123456789");
+        bool is_other_kind = text_ends_with(before, "local_") || text_ends_with(before, "node_");
+        int64_t rank = 0;
+        if ((at == lower || !is_word_character(at[-1])) && !is_other_kind && !is_word_character(digits[length]) &&
+            text_to_int(text_copy_n(memory, digits, length), &rank)) {
+            return rank;
         }
     }
-    return rank;
+    return NO_VALUE;
+}
+
+/* A file in which several processes use GPUs is no single rank, whatever its name. */
+static void forget_shared_names(arena *memory, profile *capture, process_origin *origins, size_t count)
+{
+    const op_table *ops = profile_ops(capture);
+    key_index files = {.memory = memory};
+    key_index shared = {.memory = memory};
+    VECTOR(uint32_t) first_process = {0};
+    for (size_t i = 0; i < ops->stream_count; i++) {
+        uint32_t process = ops->streams[i].process;
+        uint32_t file = key_index_add(&files, (uintptr_t)origins[process].file_name, 0);
+        if (file == first_process.count) {
+            VECTOR_PUSH(memory, first_process, process);
+        } else if (first_process.items[file] != process) {
+            key_index_add(&shared, (uintptr_t)origins[process].file_name, 0);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (key_index_find(&shared, (uintptr_t)origins[i].file_name, 0) != NO_ID) {
+            origins[i].rank = NO_VALUE;
+        }
+    }
 }
 
 process_origin *process_origins(arena *memory, profile *capture)
@@ -43,6 +75,7 @@ process_origin *process_origins(arena *memory, profile *capture)
         }
         origins[process] = (process_origin){name, file != NO_ID, rank_in_name(memory, name)};
     }
+    forget_shared_names(memory, capture, origins, count);
     for (size_t i = 0; i < recorded->rows.count; i++) {
         uint32_t process = profile_find_process(capture, recorded->key[i]);
         if (process < count && recorded->number[i] != NO_VALUE) {

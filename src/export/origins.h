@@ -10,7 +10,7 @@ typedef struct {
     int64_t rank;           /* The recorded MPI rank, else the number after "rank" in the file's name, else NO_VALUE. */
 } process_origin;
 
-/* By process, for those of the tables loaded so far. */
+/* By process, for those of the tables loaded so far, which must include the GPU operations. */
 process_origin *process_origins(arena *memory, profile *capture);
 
 #endif

@@ -40,9 +40,9 @@ static void define_colours(void)
                                            COLOR_BLUE,   COLOR_MAGENTA, COLOR_MAGENTA};
     start_color();
     use_default_colors();
-    for (short shade = HUE_GREY; shade < HUE_COUNT; shade++) {
+    for (int shade = HUE_GREY; shade < HUE_COUNT; shade++) {
         const short *palette = COLORS >= 256 ? rich : basic;
-        init_pair(shade, palette[shade], -1);
+        init_pair((short)shade, palette[shade], -1);
         init_pair((short)(HUE_COUNT + shade), COLORS >= 256 ? 16 : COLOR_BLACK, palette[shade]);
     }
 }

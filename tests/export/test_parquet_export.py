@@ -91,6 +91,15 @@ def test_a_folder_of_ranks_with_equal_pids(export, nsift, tmp_path):
     assert query("SELECT profile, rank FROM api_calls ORDER BY profile") == [row[:2] for row in wanted]
 
 
+@pytest.mark.parametrize(
+    ("name", "processes"),
+    [("mpi-4rank-4.sqlite", 1), ("rank-4gpu.sqlite", 1), ("local_rank1.sqlite", 1), ("rank1.sqlite", 2)],
+)
+def test_names_that_do_not_give_a_rank(export, build_profile, name, processes):
+    query = export(build_profile(f"repeat {processes} 0 kernel 0 1 k pid=1{{i}}", name))
+    assert query("SELECT count(*), count(rank) FROM kernels") == [(processes, 0)]
+
+
 def test_the_window_applies_to_every_table(export, build_profile):
     profile = build_profile("repeat 10 10\nrange 0 9 r\nkernel 2 8 k launch=1:2\nos 3 4 read\nend")
     query = export(profile, "--trim", "25ms", "52ms")

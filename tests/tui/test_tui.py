@@ -40,7 +40,8 @@ class Terminal:
     def start(self, *words, environment="LC_ALL=C TERM=screen", until="1 Findings"):
         run = shlex.join(map(str, [self.program, "tui", *words]))
         script = (
-            f"echo shell text; before=$(stty -g); {environment} sh -c 'echo $$ >{self.folder}/pid; exec \"$@\"' - {run};"
+            "echo shell text; before=$(stty -g);"
+            f"{environment} sh -c 'echo $$ >{self.folder}/pid; exec \"$@\"' - {run};"
             'code=$?; [ "$before" = "$(stty -g)" ] && echo "modes kept, exit $code."; exec cat'
         )
         self.tmux("new-session", "-d", "-x", 110, "-y", 30, script)
