@@ -108,6 +108,15 @@ def test_regular_steps_keep_the_alignment_nearest_the_recorded_start(nsift, job)
     assert (rows[1]["clock_offset_ns"], rows[1]["matched"]) == (30_000_000, 7)
 
 
+def test_dense_collectives_are_not_aligned_a_few_calls_off(nsift, job):
+    """They are 40 µs apart, so any offset brings some end near another; only the true one does so to the microsecond."""
+    generator = random.Random(5)
+    ends = [1 + 0.04 * index + generator.uniform(0, 0.004) for index in range(1500)]
+    early, late = ([(end - length, end) for end in ends] for length in (0.02, 0.005))
+    rows = by_device(nsift.json("ranks", job(rank_file(early), rank_file(late, error=19))))
+    assert (rows[1]["clock_offset_ns"], rows[0]["wait_ms"]) == (0, approx(1500 * 0.015))
+
+
 def test_subgroups_are_matched_and_aligned_apart(nsift, job):
     first, second = irregular_ends(3), irregular_ends(4)
     ranks = [(first, 1, 0), (first, 1, 2), (second, 1, 0), (second, 4, -3)]

@@ -15,13 +15,17 @@ enum {
     NEAR_REACH = 128, /* Collectives to either side of where the recorded start puts an anchor. */
     FAR_REACH = 20000,
     NEIGHBOURS = 16,
-    PRECISION_NS = 5000,
+    FINALISTS = 24,
+    HOST_CLOCK_ERROR_NS = 5000000, /* The recorded start cannot choose between offsets this close. */
+    USUAL_SKEW_NS = 50000000,
+    PRECISION_NS = 1000,
     TOLERANCE_NS = 50000,
     FURTHEST_MISS_NS = 5000000,
 };
 
-static const double untested_cost = 3; /* Of an offset that no second collective can confirm. */
-static const double alike_cost = 0.5;
+static const double untested_cost = 4.5; /* Of an offset that no second collective can confirm. */
+static const double alike_errors = 1.5;  /* A probe's cost varies by about 1, so their mean by 1 over their root. */
+static const double most_alike_cost = 0.5;
 static const double sure_share = 0.8;
 static const double enough_share = 0.4; /* The rest may belong to groups that the other file is not in. */
 static const int64_t latest_utc_ns = INT64_C(1) << 62;
@@ -41,7 +45,7 @@ typedef struct {
     double cost;
     double share; /* Of the probes that the other file could have seen, those it did. 0: no fit. */
     int64_t residual_ns;
-    bool is_ambiguous;
+    int64_t rival_ns; /* How far away the nearest offset is that fits alike; 0 if none does. */
 } clock_fit;
 
 static int64_t distance(int64_t a, int64_t b)
@@ -174,30 +178,70 @@ static clock_fit refine(const clock_pair *pair, clock_fit fit)
     fit.offset_ns += centre_ns;
     fit.residual_ns = select_rank(misses_ns, found.hits, found.hits / 2);
     fit.share = (double)found.hits / (double)found.seen;
+    /* With few probes, the one that the offset was taken from would flatter it. */
+    if (pair->own->marks.count > PROBES) {
+        found = probe(pair, fit.offset_ns, FINAL_PROBES, NULL, NULL);
+        fit.cost = found.seen > 0 ? found.cost / (double)found.seen : untested_cost;
+    }
     return fit;
+}
+
+static int by_cost(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return compare_double(((const clock_fit *)a)->cost, ((const clock_fit *)b)->cost);
+}
+
+static int by_nearness(const void *a, const void *b, const void *context)
+{
+    int64_t expected_ns = ((const clock_pair *)context)->expected_ns;
+    return compare_i64(distance(((const clock_fit *)a)->offset_ns, expected_ns),
+                       distance(((const clock_fit *)b)->offset_ns, expected_ns));
+}
+
+/* The offsets that fit the sample best, and the nearest of those that come close, measured again on more probes. */
+static fit_list list_finalists(const clock_pair *pair, fit_list fits)
+{
+    fit_list finalists = {0};
+    sort_items(pair->scratch, fits.items, fits.count, sizeof *fits.items, by_cost, NULL);
+    size_t best = min_size(fits.count, FINALISTS);
+    size_t close = best;
+    while (close < fits.count && fits.items[close].cost <= fits.items[0].cost + most_alike_cost) {
+        close++;
+    }
+    if (close > best) {
+        sort_items(pair->scratch, fits.items + best, close - best, sizeof *fits.items, by_nearness, pair);
+    }
+    for (size_t i = 0; i < min_size(close, best + FINALISTS); i++) {
+        clock_fit fit = refine(pair, fits.items[i]);
+        if (fit.share > 0) {
+            VECTOR_PUSH(pair->scratch, finalists, fit);
+        }
+    }
+    return finalists;
 }
 
 static clock_fit search(const clock_pair *pair, size_t reach)
 {
-    fit_list fits = list_offsets(pair, reach);
+    fit_list fits = list_finalists(pair, list_offsets(pair, reach));
     double least_cost = INFINITY;
     for (size_t i = 0; i < fits.count; i++) {
         least_cost = fmin(least_cost, fits.items[i].cost);
     }
-    const clock_fit *chosen = NULL;
-    bool is_ambiguous = false;
+    double alike_cost =
+        fmin(most_alike_cost, alike_errors / sqrt((double)min_size(pair->own->marks.count, FINAL_PROBES)));
+    sort_items(pair->scratch, fits.items, fits.count, sizeof *fits.items, by_nearness, pair);
+    clock_fit chosen = {0};
     for (size_t i = 0; i < fits.count; i++) {
-        const clock_fit *fit = &fits.items[i];
-        if (fit->cost > least_cost + alike_cost) {
-            continue;
-        }
-        is_ambiguous |= chosen && distance(fit->offset_ns, chosen->offset_ns) > 4 * pair->tolerance_ns;
-        if (!chosen || distance(fit->offset_ns, pair->expected_ns) < distance(chosen->offset_ns, pair->expected_ns)) {
-            chosen = fit;
+        if (fits.items[i].cost <= least_cost + alike_cost) {
+            chosen = chosen.share > 0 ? chosen : fits.items[i];
+            int64_t apart_ns = distance(fits.items[i].offset_ns, chosen.offset_ns);
+            if (apart_ns > pair->tolerance_ns && (chosen.rival_ns == 0 || apart_ns < chosen.rival_ns)) {
+                chosen.rival_ns = apart_ns;
+            }
         }
     }
-    return chosen ? refine(pair, (clock_fit){chosen->offset_ns, chosen->cost, .is_ambiguous = is_ambiguous})
-                  : (clock_fit){0};
+    return chosen;
 }
 
 static bool has_start(const file_clock *file)
@@ -223,11 +267,12 @@ static clock_fit fit_files(arena *memory, const file_clock *own, const file_cloc
                        is_recorded ? own->start_utc_ns - other->start_utc_ns
                                    : last->end_ns - own->marks.items[own->marks.count - 1].end_ns,
                        max_i64(TOLERANCE_NS, min_i64(spacing_ns / 50, FURTHEST_MISS_NS / 10))};
-    clock_fit fit = search(&pair, is_recorded ? NEAR_REACH : FAR_REACH);
-    if (is_recorded && fit.share < sure_share && other->marks.count > NEAR_REACH) {
+    size_t reach = (size_t)min_i64(NEAR_REACH + USUAL_SKEW_NS / (spacing_ns + 1), FAR_REACH);
+    clock_fit fit = search(&pair, is_recorded ? reach : FAR_REACH);
+    if (is_recorded && (fit.share < sure_share || fit.rival_ns > 0) && other->marks.count > reach) {
         fit = search(&pair, FAR_REACH);
     }
-    fit.is_ambiguous &= !is_recorded;
+    fit.rival_ns = is_recorded && fit.rival_ns > HOST_CLOCK_ERROR_NS ? 0 : fit.rival_ns;
     arena_free(pair.scratch);
     return fit;
 }
@@ -279,7 +324,7 @@ static void place_files(file_clock *files, const clock_link *links, size_t count
         file_clock *file = &files[i];
         file_clock *partner = links[i].fit.share > 0 ? &files[links[i].partner] : NULL;
         file->residual_ns = partner ? links[i].fit.residual_ns : NO_VALUE;
-        file->is_ambiguous = links[i].fit.is_ambiguous;
+        file->is_ambiguous = links[i].fit.rival_ns > 0;
         file->basis = has_start(file) ? CLOCK_RECORDED : CLOCK_UNKNOWN;
         file->shift_ns = has_start(file) && origin_ns != NO_VALUE ? add_saturating(file->start_utc_ns, -origin_ns) : 0;
         if (partner) {

@@ -27,7 +27,7 @@ typedef struct {
     int64_t shift_ns;    /* Add it to the file's times. The smallest is 0. */
     int64_t residual_ns; /* The median distance that remains between matching ends; NO_VALUE unless refined. */
     clock_basis basis;
-    bool is_ambiguous; /* It has no recorded start, and fits as well a whole step earlier or later. */
+    bool is_ambiguous; /* It fits as well some collectives earlier or later, and no recorded start decides. */
 } file_clock;
 
 void job_align_clocks(arena *scratch, file_clock *files, size_t count);

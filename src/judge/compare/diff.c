@@ -8,7 +8,8 @@
 
 static const double unknown_noise_pct = 10; /* Assumed for one or two units, whose spread cannot be measured. */
 static const double other_loop_ratio = 1.9; /* Unmarked steps with this many times the calls are another loop. */
-static const double least_shared_pct = 90;  /* Of the time, for the cost per call to speak for a run. */
+static const double related_pct = 25;
+static const double least_shared_pct = 90; /* Of the time, for the cost per call to speak for a run. */
 
 static const field diff_fields[] = {
     {"basis", "What is compared: steps (the median steady step), range (the median occurrence of --nvtx) or per_call"},
@@ -131,6 +132,10 @@ static estimate estimate_by_units(const comparison *pair)
         estimate_from((double[]){value_get_real(before, "mean_ns"), value_get_real(after, "mean_ns")},
                       (double[]){value_get_real(before, "mean_error_ns"), value_get_real(after, "mean_error_ns")},
                       fmin(value_get_real(before, "batches"), value_get_real(after, "batches")));
+    call_costs costs = diff_call_costs(pair);
+    if (fmax(costs.shared_pct[BEFORE], costs.shared_pct[AFTER]) < related_pct) {
+        diff_warn(pair, "The runs have few kernels in common. Check that a step does the same work in both.");
+    }
     median.caveat = check_slow_units(pair, timing);
     /* A median that falls between two humps is near the mean, but could as well lie in either. */
     mean.by_mean = value_get_bool(before, "is_uneven", false) || value_get_bool(after, "is_uneven", false) ||

@@ -176,7 +176,7 @@ static void warn_of_clocks(const rank_job *job, const file_summary *files, const
     warn_of_named(job, by_basis[CLOCK_RECORDED],
                   "Aligned by the recorded start alone, so any error of the host's clock shows as waiting");
     warn_of_named(job, ambiguous,
-                  "Without a recorded start, and so regular that the alignment may be off by whole steps");
+                  "So regular that the alignment may be off by whole collectives, which would distort the waits");
 }
 
 static void warn_of_files(const rank_job *job, const file_summary *files, size_t count)
