@@ -3,6 +3,7 @@ project(nsift VERSION 0.1.0 LANGUAGES C)
 
 option(NSIFT_WERROR "Treat warnings as errors" OFF)
 option(NSIFT_TESTS "Configure the test programs (target: test-programs)" ON)
+set(NSIFT_LIBRARIES "" CACHE PATH "Link statically, with the folder that scripts/static-libraries prints")
 set(NSIFT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -21,6 +22,22 @@ if(NSIFT_SANITIZE)
   add_link_options(-fsanitize=${NSIFT_SANITIZE})
   # Clang's check of pointer arithmetic also rejects NULL + 0, the end of every empty list here.
   add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
+endif()
+
+if(NSIFT_LIBRARIES)
+  set(ENV{PKG_CONFIG_LIBDIR} "${NSIFT_LIBRARIES}/lib/pkgconfig")
+  unset(ENV{PKG_CONFIG_PATH})
+  list(PREPEND CMAKE_PREFIX_PATH "${NSIFT_LIBRARIES}")
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  add_link_options(-static -Wl,--gc-sections)
+endif()
+if(WIN32)
+  # C99's printf in place of Microsoft's, and a stack as deep as on Linux.
+  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1 _WIN32_WINNT=0x0A00)
+  # MinGW's isnan and isfinite warn of a conversion in a branch that they do not take.
+  add_compile_options(-Wno-float-conversion)
+  add_link_options(-Wl,--stack,8388608 -Wl,--no-insert-timestamp)
+  string(APPEND CMAKE_C_STANDARD_LIBRARIES " -lws2_32")
 endif()
 
 find_package(Threads REQUIRED)

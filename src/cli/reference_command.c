@@ -103,7 +103,7 @@ static void write_roff_options(writer *out, const param *params)
 static void write_manual_page(writer *out)
 {
     write_text(
-        out, ".TH NSIFT 1 \"\" \"nsift " NSIFT_VERSION "\"\n.SH NAME\n"
+        out, ".TH NSIFT 1 \"\" \"nsift " NSIFT_VERSION "\"\n.nh\n.ad l\n.SH NAME\n"
              "nsift \\- say where the GPU time went in an NVIDIA Nsight profile\n"
              ".SH SYNOPSIS\n.B nsift\n.I PROFILE\n.br\n.B nsift\n.I COMMAND\n[arguments]\n"
              ".SH DESCRIPTION\nReads Nsight Systems reports and exports and Nsight Graphics GPU Traces, without a GPU "

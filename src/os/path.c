@@ -13,8 +13,10 @@
 
 #ifdef _WIN32
 #define SEPARATORS "\\/"
+#define HOME_VARIABLE "USERPROFILE"
 #else
 #define SEPARATORS "/"
+#define HOME_VARIABLE "HOME"
 #endif
 
 enum {
@@ -179,10 +181,10 @@ const char *os_folder_cache(arena *memory)
     const char *under_home = ".cache";
 #endif
     if (!base) {
-        char home[PATH_BYTES];
-        size_t size = sizeof home;
-        if (uv_os_homedir(home, &size) != 0) {
-            fail(FAULT_OUTPUT, "cannot find a cache folder: there is no home folder");
+        /* Not the user database: a static program cannot load the plug-ins that serve it on a cluster. */
+        const char *home = os_environment(memory, HOME_VARIABLE);
+        if (!home) {
+            fail(FAULT_OUTPUT, "cannot find a cache folder: " HOME_VARIABLE " is not set");
         }
         base = os_path_join(memory, home, under_home);
     }

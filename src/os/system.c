@@ -91,13 +91,35 @@ void os_catch_interrupts(atomic_bool *cancelled)
     signal(SIGTERM, on_interrupt);
 }
 
+/* The console outlives us, and an exit handler can reach nothing but a global. */
+static UINT earlier_code_page;
+
+static void restore_code_page(void)
+{
+    SetConsoleOutputCP(earlier_code_page);
+}
+
+static void allow_escape_sequences(DWORD stream)
+{
+    DWORD mode = 0;
+    if (GetConsoleMode(GetStdHandle(stream), &mode)) {
+        SetConsoleMode(GetStdHandle(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+    }
+}
+
+static void prepare_console(void)
+{
+    earlier_code_page = GetConsoleOutputCP();
+    if (earlier_code_page != 0 && earlier_code_page != CP_UTF8 && SetConsoleOutputCP(CP_UTF8)) {
+        atexit(restore_code_page);
+    }
+    allow_escape_sequences(STD_OUTPUT_HANDLE);
+    allow_escape_sequences(STD_ERROR_HANDLE);
+}
+
 const char *const *os_arguments(arena *memory, int *count, char **given)
 {
-    SetConsoleOutputCP(CP_UTF8);
-    DWORD mode = 0;
-    if (GetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), &mode)) {
-        SetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
-    }
+    prepare_console();
     wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), count);
     if (!wide) {
         return (const char *const *)given;

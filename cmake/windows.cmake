@@ -1,0 +1,11 @@
+# What only the Windows build has: a version and a manifest in the program, and the tests' stand-in for Nsight Graphics.
+if(WIN32)
+  enable_language(RC)
+  configure_file(packaging/windows/nsift.rc generated/nsift.rc @ONLY)
+  target_sources(nsift PRIVATE "${CMAKE_BINARY_DIR}/generated/nsift.rc")
+  if(NSIFT_TESTS)
+    add_executable(relay EXCLUDE_FROM_ALL tests/windows/relay.c)
+    target_link_options(relay PRIVATE -municode)
+    add_dependencies(test-programs relay)
+  endif()
+endif()
