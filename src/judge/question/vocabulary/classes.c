@@ -20,9 +20,8 @@ const word_class word_classes[] = {
      "range/region/phase/stage/section/annotation/marker/scope/pass/区间/区段/区块/区域/范围/阶段/标记/标注/环节"},
     {"step", "step/iteration/iter/epoch/batch/minibatch/timestep/迭代/叠代/步/轮/批次/回合"},
     {"copy", "copy/transfer/xfer/upload/download/拷贝/复制/搬运/传输/搬移/搬/拷/传送/上传/下载/回传"},
-    {"move",
-     "move/movement/ship/shuttle/shuffle/send/sent/push/pull/ferry/bounce/haul/shovel/traffic/travel/migrate/传/"
-     "移动/挪/倒腾/送/迁移"},
+    {"move", "move/movement/ship/shuttle/shuffle/send/sent/push/pull/ferry/bounce/haul/shovel/schlep/lug/pingpong/swap/"
+             "juggle/funnel/traffic/travel/migrate/传/移动/挪/倒腾/送/迁移"},
     {"data",
      "data/input/batch/sample/tensor/byte/weight/buffer/array/image/result/stuff/数据/资料/张量/样本/输入/权重/图片/"
      "东西"},
@@ -82,9 +81,8 @@ const word_class word_classes[] = {
      "不工作/停着/饿"},
     {"working", "work/working/busy/active/occupied/something/anything/fed/engaged/duty/干活/工作/做事/忙/在算/在跑"},
     {"eat", "eat/ate/burn/hog/consume/chew/dominate/soak/suck/swallow/dwarf/gobble/吃/耗/占/花/费"},
-    {"late",
-     "late/lag/behind/drag/last/trail/slow/slower/slowest/tardy/bad/faulty/sick/throttl+/odd/outlier/overloaded/慢/"
-     "晚/迟/落后/拖/掉链子/有问题/降频"},
+    {"late", "late/lag/behind/drag/last/trail/slow/slower/slowest/tardy/tortoise/snail/sluggish/weak/bad/faulty/sick/"
+             "throttl+/odd/outlier/overloaded/慢/晚/迟/落后/拖/掉链子/有问题/降频"},
     {"uneven",
      "spread/skew+/dispar+/differ+/fair/unfair/even/uneven/equal/unequal/same/similar/symmetric+/asymmetric+/"
      "mismatch/deviat+/varia+/vary/discrepan+/balanc+/compare/diverge/差异/差距/差别/平均/均匀/均衡/一样/一致/公平/"
