@@ -51,6 +51,19 @@ static size_t character_length(const char *text)
     return length;
 }
 
+/* Whether the space at `text` lies between a number and its unit. */
+static bool joins_unit(const char *text)
+{
+    static const char *const units[] = {"s", "ms", "µs", "ns", "B", "kB", "MB", "GB", "TB"};
+    for (size_t i = 0; text[-1] >= '0' && text[-1] <= '9' && i < COUNT_OF(units); i++) {
+        if (text_starts_with(text + 1, units[i])) {
+            char after = text[1 + strlen(units[i])];
+            return after < 'a' || after > 'z';
+        }
+    }
+    return false;
+}
+
 /* How many bytes go on one line. It breaks at a space, or between Chinese characters but not before punctuation. */
 static size_t line_length(const char *text, size_t width)
 {
@@ -63,7 +76,8 @@ static size_t line_length(const char *text, size_t width)
         memcpy(character, text + at, length);
         size_t own = length == 1 ? 1 : text_width(character);
         bool closes = strstr("，。、；：！？）」』,.;:%)", character) != NULL;
-        best = at > 0 && (text[at] == ' ' || ((own == 2 || after_wide) && !closes)) ? at : best;
+        best = at > 0 && ((text[at] == ' ' && !joins_unit(text + at)) || ((own == 2 || after_wide) && !closes)) ? at
+                                                                                                                : best;
         if (columns + own > width && best > 0) {
             return best;
         }
