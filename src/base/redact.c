@@ -190,19 +190,37 @@ const char *redact_secrets(arena *memory, const char *text)
     return writer_text(out);
 }
 
-/* Settings for the environment, as in `env A=1 program`, `sh -c "A=1 program"` and `--export=ALL,A=1`. */
-static const char *redact_assignments(arena *memory, const char *word)
+/* Where the value starts if the name at `at` is being set (A=1) or listed ('A': '1'); otherwise NULL. */
+static const char *after_variable(const char *text, const char *at, size_t length)
+{
+    const char *end = at + length;
+    if (length == 0 || (at > text && in_word(at[-1]))) {
+        return NULL;
+    }
+    if (*end == '=') {
+        return end + 1;
+    }
+    if (at > text && (*end == '"' || *end == '\'') && at[-1] == *end && end[1] == ':') {
+        end += 2 + strspn(end + 2, " ");
+        return *end == '"' || *end == '\'' ? end : NULL;
+    }
+    return NULL;
+}
+
+/* Names in capitals, as in `env A=1 program`, `sh -c "A=1 program"`, `--export=ALL,A=1` and print(os.environ). */
+static const char *redact_assignments(arena *memory, const char *text, bool is_one_word)
 {
     writer *out = NULL;
-    const char *copied = word;
-    for (const char *at = word; *at;) {
+    const char *copied = text;
+    for (const char *at = text; *at;) {
         size_t name = strspn(at, UPPER DIGITS "_");
-        if (name == 0 || at[name] != '=' || (at > word && in_word(at[-1]))) {
+        const char *start = after_variable(text, at, name);
+        if (!start) {
             at += name > 0 ? name : 1;
             continue;
         }
         /* Where the whole word is one setting, the shell has already taken the quotes from round its spaces. */
-        span setting = at == word ? (span){at + name + 1, at + strlen(at)} : value_at(at + name + 1);
+        span setting = is_one_word && at == text ? (span){start, start + strlen(start)} : value_at(start);
         out = out ? out : writer_to_memory(memory);
         write_bytes(out, copied, (size_t)(setting.start - copied));
         write_text(out, REDACTED);
@@ -210,7 +228,7 @@ static const char *redact_assignments(arena *memory, const char *word)
         at = setting.end;
     }
     if (!out) {
-        return word;
+        return text;
     }
     write_text(out, copied);
     return writer_text(out);
@@ -236,7 +254,7 @@ const char *redact_argument(arena *memory, const char *previous, const char *wor
     if (equals && previous && announces_variable(previous)) {
         return redact_variable(memory, word);
     }
-    return redact_secrets(memory, equals ? redact_assignments(memory, word) : word);
+    return redact_secrets(memory, equals ? redact_assignments(memory, word, true) : word);
 }
 
 const char *redact_variable(arena *memory, const char *assignment)
@@ -286,5 +304,35 @@ const char *redact_captured_text(arena *memory, const char *text, size_t length)
     if (strlen(text) < length && memchr(text, '=', length)) {
         return redact_environment(memory, text, length);
     }
-    return redact_secrets(memory, strchr(text, '\n') ? redact_printed_variables(memory, text) : text);
+    if (strchr(text, '\n')) {
+        text = redact_assignments(memory, redact_printed_variables(memory, text), false);
+    }
+    return redact_secrets(memory, text);
+}
+
+const char *redact_values(arena *memory, const char *text, text_list values)
+{
+    const char *original = text;
+    char *latest = NULL;
+    for (size_t i = 0; i < values.count; i++) {
+        const char *found = strstr(text, values.items[i]);
+        if (!found) {
+            continue;
+        }
+        arena *scratch = arena_new(memory);
+        writer *out = writer_to_memory(scratch);
+        for (; found; found = strstr(text, values.items[i])) {
+            write_bytes(out, text, (size_t)(found - text));
+            write_text(out, REDACTED);
+            text = found + strlen(values.items[i]);
+        }
+        write_text(out, text);
+        if (latest) {
+            arena_release(memory, latest, strlen(latest) + 1, 1);
+        }
+        latest = arena_copy(memory, writer_text(out), out->length + 1);
+        text = latest;
+        arena_free(scratch);
+    }
+    return latest ? latest : original;
 }

@@ -19,8 +19,11 @@ const char *redact_argument(arena *memory, const char *previous, const char *wor
 const char *redact_variable(arena *memory, const char *assignment);
 
 /* For any text of a capture, which may hold NUL bytes. A block of NAME=value entries that end in NUL becomes a line
- * for each name; in other text of several lines, lines that set a variable lose their values; secrets are hidden.
- * `text` must have a NUL at `length`. Returns `text` itself if nothing changes. */
+ * for each name; in other text of several lines, variables that are set or listed lose their values; secrets are
+ * hidden. `text` must have a NUL at `length`. Returns `text` itself if nothing changes. */
 const char *redact_captured_text(arena *memory, const char *text, size_t length);
+
+/* Hides every occurrence of those values, in their order; none may be empty. Returns `text` itself if there is none. */
+const char *redact_values(arena *memory, const char *text, text_list values);
 
 #endif

@@ -24,6 +24,7 @@ def made_report():
     report.arguments += ["env", f"DATABASE_URL={SECRET}", "sh", "-c", f"cd run && PLAIN={SECRET} ./next"]
     report.string(f"HOME=/home/me\0DATABASE_URL={SECRET}\0")
     report.string(f"job starts\nDATABASE_URL={SECRET}\n")
+    report.string(f"connecting to {SECRET}\n")
     report.add(49, 110, {1: {1: 0, 2: 1, 3: 1}, 2: 3, 3: 1, 4: f"Launched: train.py --api-key {SECRET}", 5: PROCESS})
     report.nvtx("step", 0, 5000)
     report.nvtx("forward", 50, 2500)

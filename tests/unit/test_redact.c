@@ -59,6 +59,11 @@ static void hides_environments(void **state)
     assert_string_equal(redact_captured_text(memory, log, sizeof log - 1),
                         "start\nUSER=[redacted]\nexport A_1=[redacted]\nloss=3\n");
     assert_string_equal(redact_captured_text(memory, "M=128", 5), "M=128");
+    static const char listed[] = "environ({'DB': 'a b', 'n': 'c'}) with {\"N\": 3} and A_B=x then\n";
+    assert_string_equal(redact_captured_text(memory, listed, sizeof listed - 1),
+                        "environ({'DB': '[redacted]', 'n': 'c'}) with {\"N\": 3} and A_B=[redacted] then\n");
+    assert_string_equal(redact_values(memory, "/home/me/x in /home/me", text_split(memory, "/home/me/x /home/me", ' ')),
+                        "[redacted] in [redacted]");
     static const char *const arguments[][3] = {
         {"A=1", "DB_URL=a b", "DB_URL=[redacted]"},
         {"-c", "cd x; A=1 B='c d' run lr=3", "cd x; A=[redacted] B='[redacted]' run lr=3"},

@@ -38,7 +38,7 @@ bool privacy_covers(const char *table)
 }
 
 typedef struct {
-    arena *memory;
+    const sql_store *store;
     const char *text;
     size_t length;
     const char *name;
@@ -49,15 +49,20 @@ typedef struct {
 static void redact_cell(void *context)
 {
     redaction *cell = context;
+    arena *memory = cell->store->memory;
     if (cell->name && text_ends_with(cell->name, "ENVIRONMENT_VARIABLE")) {
-        cell->redacted = redact_variable(cell->memory, cell->text);
+        cell->redacted = redact_variable(memory, cell->text);
     } else if (cell->name && text_contains_folded(cell->name, "environment")) {
         /* A whole environment, joined with semicolons that its values may hold too. */
         cell->redacted = REDACTED;
     } else if (cell->name && strstr(cell->name, ":ARGUMENT_")) {
-        cell->redacted = redact_argument(cell->memory, cell->previous, cell->text);
+        cell->redacted = redact_argument(memory, cell->previous, cell->text);
     } else {
-        cell->redacted = redact_captured_text(cell->memory, cell->text, cell->length);
+        cell->redacted = redact_captured_text(memory, cell->text, cell->length);
+        /* Text with line ends is a program's output. An environment, which has NULs, has no values left. */
+        if (strchr(cell->text, '\n') && strlen(cell->text) == cell->length) {
+            cell->redacted = redact_values(memory, cell->redacted, cell->store->environment_values);
+        }
     }
 }
 
@@ -86,10 +91,39 @@ static void redact_function(sqlite3_context *call, int count, sqlite3_value **ar
 
 void privacy_install(sql_store *store)
 {
-    if (sqlite3_create_function(store->db->handle, "nsift_redact", 3, SQLITE_UTF8 | SQLITE_DIRECTONLY, store->memory,
+    if (sqlite3_create_function(store->db->handle, "nsift_redact", 3, SQLITE_UTF8 | SQLITE_DIRECTONLY, store,
                                 redact_function, NULL, NULL) != SQLITE_OK) {
         fail(FAULT_MEMORY, "out of memory while opening %s", store->db->path);
     }
+}
+
+void privacy_learn_environment(sql_store *store)
+{
+    static const char table[] = "META_DATA_CAPTURE";
+    /* Shorter values, such as "1" and "true", occur everywhere by chance. Longer ones may hold others, so go first. */
+    static const char values[] = "SELECT DISTINCT trim(substr(value, instr(value, '=') + 1), '\"') AS setting "
+                                 "FROM main.META_DATA_CAPTURE WHERE name LIKE '%ENVIRONMENT_VARIABLE' "
+                                 "AND length(setting) >= 8 AND setting != '" REDACTED "' "
+                                 "ORDER BY length(setting) DESC, setting";
+    text_list columns = sql_store_columns(store, "main", table);
+    size_t needed = 0;
+    for (size_t i = 0; i < columns.count; i++) {
+        needed += text_equal(columns.items[i], "name") || text_equal(columns.items[i], "value");
+    }
+    if (needed < 2) {
+        return;
+    }
+    sql_store_fill(store, table, NULL);
+    arena *scratch = arena_new(store->memory);
+    sqlite3_stmt *listing = database_prepare(store->db, scratch, values);
+    while (database_step(store->db, listing)) {
+        const char *setting = database_text(store->memory, listing, 0);
+        if (setting && *setting) {
+            VECTOR_PUSH(store->memory, store->environment_values, setting);
+        }
+    }
+    arena_free(scratch);
+    sql_store_drop(store, table);
 }
 
 const char *privacy_selection(arena *memory, const char *table, text_list columns)

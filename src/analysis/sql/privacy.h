@@ -12,4 +12,8 @@ bool privacy_covers(const char *table);
 /* A select list for those columns of the table, which the statement must call `stored`. */
 const char *privacy_selection(arena *memory, const char *table, text_list columns);
 
+/* Reads the captured environment's values, so that they are hidden wherever a program printed them. Call it before
+ * any table is filled. */
+void privacy_learn_environment(sql_store *store);
+
 #endif

@@ -203,13 +203,14 @@ sql_store *sql_store_open(arena *owner, profile *capture)
                                         "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 "
                                         "AND name NOT LIKE 'sqlite%' ORDER BY rowid",
                                         0);
-        return store;
+    } else {
+        sql_store_run(store, "BEGIN");
+        for (size_t i = 0; i < store->tables.count; i++) {
+            sql_store_create(store, "main", store->tables.items[i], description_of(store->tables.items[i]));
+        }
+        sql_store_run(store, "COMMIT");
     }
-    sql_store_run(store, "BEGIN");
-    for (size_t i = 0; i < store->tables.count; i++) {
-        sql_store_create(store, "main", store->tables.items[i], description_of(store->tables.items[i]));
-    }
-    sql_store_run(store, "COMMIT");
+    privacy_learn_environment(store);
     return store;
 }
 

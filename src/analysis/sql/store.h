@@ -15,7 +15,8 @@ typedef struct {
     profile *capture;
     database *db;
     bool is_file;
-    text_list tables; /* Those that the profile has. */
+    text_list tables;             /* Those that the profile has. */
+    text_list environment_values; /* Set by privacy_learn_environment. */
     /* Set by filter_install. */
     struct sql_filter *filter;
 } sql_store;
