@@ -16,7 +16,7 @@ from harness import Bench, size_mb
 COPIES = (40, 400)
 WIDTH_PX = 1600
 SPANS_NS = {"Whole capture": None, "10 s": 10**10, "1 s": 10**9, "100 ms": 10**8, "10 ms": 10**7, "1 ms": 10**6}
-REPEATS = 15
+REPEATS = 60
 
 
 class Server:

@@ -118,14 +118,11 @@ function scopeLine({ scope, steady_state }) {
 function notChecked(skipped) {
   const line = (/** @type {Result | string} */ item) =>
     h('li', '', prose(typeof item === 'string' ? item : (item.text ?? item.why ?? item.reason)));
-  return (
-    skipped.length > 0 &&
-    h(
-      'details',
-      'evidence',
-      h('summary', '', t('Not checked ({n})', { n: skipped.length })),
-      h('ul', 'basis', skipped.map(line)),
-    )
+  return h(
+    'details',
+    'evidence',
+    h('summary', '', t('Not checked ({n})', { n: skipped.length })),
+    h('ul', 'basis', skipped.map(line)),
   );
 }
 
@@ -147,11 +144,12 @@ export function answerBody(app, answer) {
   }
   const others = /** @type {Result[]} */ (answer.findings ?? []);
   return [
+    scopeLine(answer),
     findingOf(app, answer.primary, true),
     ...others.map((finding) => findingOf(app, finding, false)),
     ...(answer.read_as?.notes ?? []).map((/** @type {string} */ text) => note(text)),
     ...warningsOf(answer),
-    h('footer', 'stacked', scopeLine(answer), notChecked(answer.not_checked ?? [])),
+    answer.not_checked?.length > 0 && h('footer', 'ruled', notChecked(answer.not_checked)),
   ];
 }
 

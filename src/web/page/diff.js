@@ -21,6 +21,8 @@ const VERDICTS = {
   inconclusive: { look: 'unknown', title: 'Cannot tell' },
 };
 
+/** A pane's title, minimap and ruler. */
+const PANE_HEAD_HEIGHT = 130;
 const SIDES = [{ title: 'Before' }, { title: 'After' }];
 
 /** @param {Result} diff */
@@ -178,7 +180,7 @@ function traceBreakdowns(diff) {
       { key: `before${unit}`, title: 'Before' },
       { key: `after${unit}`, title: 'After' },
       changeColumn(records, `delta${unit}`),
-    ];
+    ].filter(({ key }) => records.some((row) => row[key] !== null));
     return card(t(title), table(records, columns), 'full');
   });
 }
@@ -215,7 +217,13 @@ async function stepsSideBySide({ source, site, address }) {
     const { typical } = layouts[input];
     const step = typeof typical.number === 'number' && t('Step {n}', { n: typical.number });
     const about = [site.inputs[input].name, step, duration(length(typical))].filter(Boolean).join(' · ');
-    return h('div', 'pane', h('h3', '', t(SIDES[input].title), h('span', 'around', about)), timeline.element);
+    const style = { maxHeight: `${PANE_HEAD_HEIGHT + Math.max(...timelines.map(({ totalHeight }) => totalHeight))}px` };
+    return h(
+      'div',
+      { class: 'pane', style },
+      h('h3', '', t(SIDES[input].title), h('span', 'around', about)),
+      timeline.element,
+    );
   };
   const panes = h('div', `panes ${address.get('stacked') && 'stacked'}`, timelines.map(pane));
   const stack = () => address.record({ stacked: panes.classList.toggle('stacked') ? 1 : null });

@@ -247,4 +247,5 @@ export const MESSAGES = {
   Stalls: ['停顿', '停頓'],
   changed: ['有变化', '有變化'],
   Name: ['名称', '名稱'],
+  GPU: ['GPU', 'GPU'],
 };

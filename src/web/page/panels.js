@@ -47,11 +47,12 @@ export function stepsPanel(app) {
     );
     const show = (/** @type {Result} */ step) =>
       app.showSpan({ start_ns: step.start_ns, end_ns: step.end_ns }, { title: t('Step {n}', { n: step.iteration }) });
+    const outliers = rows.filter((/** @type {Result} */ row) => row.outlier);
     const figures = [
       statistic(t('Median'), field('median_ms', slowest.job_median_ms ?? slowest.median_ms)),
       statistic(t('Spread'), field('spread_ms', slowest.spread_ms)),
       statistic(t('Steady steps'), count(slowest.steady_steps)),
-      statistic(t('Outliers'), count(slowest.outliers)),
+      statistic(t('Outliers'), count(new Set(outliers.map((/** @type {Result} */ row) => row.iteration)).size)),
     ];
     return [h('div', 'statistics', figures), stepChart(rows, show)];
   });
@@ -103,7 +104,7 @@ export function layersPanel(app, limit) {
       around && h('span', 'around', t('in {path}', { path: around.replaceAll(' > ', ' › ') })),
     ];
   };
-  return panel(app.skill('nvtx_layer_breakdown', { limit }), ({ rows, definitions }) => {
+  return panel(app.skill('nvtx_layer_breakdown', { limit }), ({ rows, scope, definitions }) => {
     if (rows.length === 0) {
       return note(t('No NVTX range launched GPU work in this scope.'));
     }
@@ -111,6 +112,7 @@ export function layersPanel(app, limit) {
       rows,
       [
         { key: 'nvtx_path', title: 'Range', wide: true, show: path },
+        ...(scope.devices.length > 1 ? [{ key: 'device', title: 'GPU' }] : []),
         { key: 'calls', title: 'Calls' },
         { key: 'total_gpu_ms', title: 'GPU time' },
         { key: 'gpu_pct', title: 'Share', show: (row) => meter(percent(row.gpu_pct), row.gpu_pct / 100) },

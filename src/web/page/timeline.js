@@ -202,7 +202,7 @@ export class Timeline extends EventTarget {
    */
   scrollTo(row, toTop = false) {
     const { scroller } = this;
-    this.#content.style.height = `${this.#totalHeight}px`;
+    this.#content.style.height = `${this.totalHeight}px`;
     if (!row.pinned) {
       const lowest = row.top + row.height - scroller.clientHeight;
       const highest = row.top - this.#pinnedHeight - (row.heading ? 0 : HEADING_HEIGHT);
@@ -304,7 +304,7 @@ export class Timeline extends EventTarget {
     });
   }
 
-  get #totalHeight() {
+  get totalHeight() {
     const last = this.rows.at(-1);
     return last ? last.top + last.height : 0;
   }
@@ -316,7 +316,7 @@ export class Timeline extends EventTarget {
 
   /** @param {number} height */
   #placeRows(height) {
-    this.#content.style.height = `${Math.max(this.#totalHeight, height)}px`;
+    this.#content.style.height = `${Math.max(this.totalHeight, height)}px`;
     this.#stage.style.height = `${height}px`;
     const top = this.#pinnedHeight;
     // The heading of the group at the top stays in sight, until the next one pushes it out.
