@@ -2,6 +2,8 @@
  * so all calls are sorted by end, and each collective is gathered from the earliest-ending call that is still free. */
 #include "analysis/collective_match.h"
 
+#include <math.h>
+
 #include "base/hash.h"
 #include "base/sort.h"
 #include "base/task.h"
@@ -270,6 +272,7 @@ void rank_waits_add(rank_waits *waits, uint32_t rank, const collective_call *cal
 rank_waits *collectives_waits(arena *memory, const collective_matches *matches, interval window)
 {
     rank_waits *waits = NEW_ARRAY(memory, rank_waits, matches->rank_count);
+    int64_t *delay_ns = NEW_ARRAY(memory, int64_t, matches->count);
     for (uint32_t rank = 0; rank < matches->rank_count; rank++) {
         for (size_t i = 0; i < matches->ranks[rank].count; i++) {
             const collective_call *call = &matches->ranks[rank].items[i];
@@ -282,26 +285,52 @@ rank_waits *collectives_waits(arena *memory, const collective_matches *matches, 
                 rank_waits *late = &waits[match->last_rank];
                 int64_t wait_ns = interval_length(interval_clip(collective_wait(call, match), window));
                 late->wait_caused_ns = add_saturating(late->wait_caused_ns, wait_ns);
-                late->delay_ns = add_saturating(late->delay_ns, wait_ns / (match->rank_count - 1));
+                delay_ns[index] = add_saturating(delay_ns[index], wait_ns / (match->rank_count - 1));
             }
         }
     }
+    for (size_t i = 0; i < matches->count; i++) {
+        if (delay_ns[i] > 0) {
+            rank_waits *late = &waits[matches->items[i].last_rank];
+            late->delay_ns = add_saturating(late->delay_ns, delay_ns[i]);
+            late->delay_squares += (double)delay_ns[i] * (double)delay_ns[i];
+        }
+    }
+    arena_release(memory, delay_ns, matches->count, sizeof *delay_ns);
     return waits;
+}
+
+/* When ranks are late at random, one still comes out ahead. Its lead must be steady, or else large. */
+static bool leads_by_more_than_chance(const rank_waits *worst, const rank_waits *next, int64_t window_ns)
+{
+    static const double standard_errors = 2.5;
+    int64_t lead_ns = worst->delay_ns - next->delay_ns;
+    return (double)lead_ns >= standard_errors * sqrt(worst->delay_squares + next->delay_squares) ||
+           lead_ns >= window_ns / 10 ||
+           (lead_ns >= window_ns / 50 && worst->wait_caused_ns / 4 >= next->wait_caused_ns);
 }
 
 uint32_t collectives_straggler(const rank_waits *waits, size_t rank_count, int64_t window_ns)
 {
-    uint32_t worst = NO_ID;
-    int64_t runner_up_ns = 0;
+    uint32_t worst = 0;
+    for (uint32_t rank = 1; rank < rank_count; rank++) {
+        worst = waits[rank].wait_caused_ns > waits[worst].wait_caused_ns ? rank : worst;
+    }
+    if (rank_count < 2 || waits[worst].delay_ns <= 0 || waits[worst].delay_ns < window_ns / 100) {
+        return NO_ID;
+    }
+    const rank_waits *next = &waits[worst == 0];
+    int64_t others_caused_ns = 0;
+    int64_t least_wait_ns = INT64_MAX;
     for (uint32_t rank = 0; rank < rank_count; rank++) {
-        if (worst == NO_ID || waits[rank].wait_caused_ns > waits[worst].wait_caused_ns) {
-            runner_up_ns = worst == NO_ID ? 0 : waits[worst].wait_caused_ns;
-            worst = rank;
-        } else {
-            runner_up_ns = max_i64(runner_up_ns, waits[rank].wait_caused_ns);
+        if (rank != worst) {
+            next = waits[rank].wait_caused_ns > next->wait_caused_ns ? &waits[rank] : next;
+            others_caused_ns = add_saturating(others_caused_ns, waits[rank].wait_caused_ns);
+            least_wait_ns = min_i64(least_wait_ns, waits[rank].wait_ns);
         }
     }
-    bool stands_out = worst != NO_ID && waits[worst].wait_caused_ns / 2 >= runner_up_ns && waits[worst].delay_ns > 0 &&
-                      waits[worst].delay_ns >= window_ns / 100;
-    return stands_out ? worst : NO_ID;
+    /* In a ring, a neighbour passes the delay on, and so is often last too; but it has waited, unlike the culprit. */
+    bool hardly_waits = waits[worst].wait_caused_ns > others_caused_ns && waits[worst].wait_ns <= least_wait_ns / 3;
+    bool stands_out = hardly_waits || waits[worst].wait_caused_ns / 2 >= next->wait_caused_ns;
+    return stands_out && leads_by_more_than_chance(&waits[worst], next, window_ns) ? worst : NO_ID;
 }

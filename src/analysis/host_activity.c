@@ -50,6 +50,12 @@ static const struct {
     {"batchgenerator", PURPOSE_DATA_LOADING},
     {"datafetch", PURPOSE_DATA_LOADING},
     {"fetchdata", PURPOSE_DATA_LOADING},
+    {"batchfetch", PURPOSE_DATA_LOADING},
+    {"readdata", PURPOSE_DATA_LOADING},
+    {"trainloader", PURPOSE_DATA_LOADING},
+    {"nextloader", PURPOSE_DATA_LOADING},
+    {"waitfordata", PURPOSE_DATA_LOADING},
+    {"waitdata", PURPOSE_DATA_LOADING},
     {"datawait", PURPOSE_DATA_LOADING},
     {"dataiter", PURPOSE_DATA_LOADING},
     {"iteratorgetnext", PURPOSE_DATA_LOADING},
@@ -157,6 +163,11 @@ host_code code_finder_at(code_finder *finder, uint32_t thread, interval span)
     uint32_t range =
         thread == NO_ID || finder->ranges->count == 0 ? NO_ID : range_covering(finder->ranges, thread, span);
     return range == NO_ID ? (host_code){NO_ID, PURPOSE_UNKNOWN} : finder->by_path[finder->ranges->path[range]];
+}
+
+range_purpose code_finder_purpose(const code_finder *finder, uint32_t range)
+{
+    return finder->by_path[finder->ranges->path[range]].purpose;
 }
 
 /* The position of the first of the rows that starts at the instant or later. */

@@ -30,6 +30,8 @@ code_finder *code_finder_new(arena *memory, profile *capture);
 /* The innermost range that covers most of the span; or the outermost one round it whose name tells its purpose. */
 host_code code_finder_at(code_finder *finder, uint32_t thread, interval span);
 
+range_purpose code_finder_purpose(const code_finder *finder, uint32_t range);
+
 /* The label; with N for its numbers if the family has several. NULL for NO_ID. It lives in `memory`. */
 const char *code_finder_name(const code_finder *finder, arena *memory, uint32_t family);
 

@@ -33,6 +33,7 @@ typedef struct {
     code_finder *code;
     VECTOR(uint32_t) blocking;   /* The calls that can drain a queue, in time order. */
     const coverage *any_compute; /* NULL with one GPU. */
+    uint32_t loader_call;        /* The name of the OS call that fills the ranges named for data loading, or NO_ID. */
     /* Of the GPU at hand: */
     idle_account *account;
     key_index culprits;
@@ -44,11 +45,9 @@ typedef struct {
 const char *blame_name(blame cause)
 {
     static const char *const names[BLAME_COUNT] = {
-        "data_loading", "host",         "sync",
-        "launch",       "turnaround",   "allocation",
-        "compilation",  "copy_staging", "host_communication",
-        "other_gpu",    "dependency",   "profiler",
-        "no_work",      "unknown",
+        "data_loading", "host",        "sync",         "launch",     "turnaround",
+        "allocation",   "compilation", "copy_staging", "small_copy", "host_communication",
+        "other_gpu",    "dependency",  "profiler",     "no_work",    "unknown",
     };
     return names[cause];
 }
@@ -62,9 +61,10 @@ static void charge(inquest *state, const idle_gap *gap, blame cause, uint32_t ra
     uint32_t number = key_index_add(&state->culprits, cause, pack_ids(range, call));
     if (number == account->culprits.count) {
         arena *memory = state->within->memory;
-        VECTOR_PUSH(
-            memory, account->culprits,
-            (culprit){cause, code_finder_name(state->code, memory, range), profile_text(state->within->capture, call)});
+        VECTOR_PUSH(memory, account->culprits,
+                    (culprit){cause, code_finder_name(state->code, memory, range),
+                              profile_text(state->within->capture, call),
+                              cause == BLAME_HOST && call != NO_ID && call == state->loader_call});
     }
     culprit *blamed = &account->culprits.items[number];
     bool is_new_gap = state->last_gap_ns[cause] != gap->span.start_ns;
@@ -330,6 +330,19 @@ static void charge_untold(inquest *state, const idle_gap *gap)
     charge(state, gap, BLAME_NO_WORK, NO_ID, NO_ID, rest_ns);
 }
 
+static bool is_small_transfer(const gpu_op *op)
+{
+    return op && op->kind == OP_COPY && op->size_bytes >= 0 && op->size_bytes < (int64_t)SMALL_COPY_KB * 1000 &&
+           (op->direction == COPY_HOST_TO_DEVICE || op->direction == COPY_DEVICE_TO_HOST);
+}
+
+/* Blocking or not, the gaps in a train of small copies would go if it were one copy. */
+static bool is_within_small_copies(const idle_gap *gap)
+{
+    return interval_length(gap->span) < US(SHORT_GAP_US) && is_small_transfer(gap->before) &&
+           is_small_transfer(gap->after) && gap->before->direction == gap->after->direction;
+}
+
 static void examine_gap(const idle_gap *gap, void *context)
 {
     inquest *state = context;
@@ -338,8 +351,8 @@ static void examine_gap(const idle_gap *gap, void *context)
     charge_calls(state, gap, BLAME_COMPILATION, KIND(CALL_MODULE_LOAD), gap->cause_ns[IDLE_MODULE_LOAD]);
     charge_calls(state, gap, BLAME_ALLOCATION, KIND(CALL_ALLOCATE) | KIND(CALL_FREE), gap->cause_ns[IDLE_ALLOCATION]);
     int64_t work_ns = gap->cause_ns[IDLE_CUDA_CALLS] + gap->cause_ns[IDLE_OS_WAIT] + gap->cause_ns[IDLE_HOST_WORK];
+    int64_t other_ns = gap->cause_ns[IDLE_SYNC] + gap->cause_ns[IDLE_LAUNCH] + gap->cause_ns[IDLE_DEPENDENCY];
     if (gap->launch == NO_ID) {
-        int64_t other_ns = gap->cause_ns[IDLE_SYNC] + gap->cause_ns[IDLE_LAUNCH] + gap->cause_ns[IDLE_DEPENDENCY];
         charge(state, gap, BLAME_UNKNOWN, NO_ID, NO_ID, work_ns + other_ns);
         return;
     }
@@ -348,6 +361,11 @@ static void examine_gap(const idle_gap *gap, void *context)
         state->lead.left_ns = 0;
     }
     bool drained = note_draining(state, gap);
+    if (is_within_small_copies(gap)) {
+        charge(state, gap, BLAME_SMALL_COPY, NO_ID, NO_ID, work_ns + other_ns);
+        state->lead.left_ns = max_i64(0, state->lead.left_ns - work_ns - other_ns);
+        return;
+    }
     charge_blocked(state, gap, drained);
     int64_t idle_ns = work_ns + charge_slow_start(state, gap);
     if (work_ns >= US(SHORT_GAP_US)) {
@@ -372,6 +390,26 @@ static const void *build_any_compute(profile *capture, arena *memory)
     return covered;
 }
 
+/* From the longest range named for data loading in the whole profile, so that the window makes no difference. */
+static uint32_t find_loader_call(inquest *state)
+{
+    const range_table *ranges = profile_ranges(state->within->capture);
+    interval longest = {0};
+    uint32_t thread = NO_ID;
+    for (uint32_t range = 0; state->os_calls->count > 0 && range < ranges->count; range++) {
+        if (interval_length(range_span(ranges, range)) > interval_length(longest) &&
+            !(ranges->flags[range] & RANGE_UNCLOSED) &&
+            code_finder_purpose(state->code, range) == PURPOSE_DATA_LOADING) {
+            longest = range_span(ranges, range);
+            thread = ranges->thread[range];
+        }
+    }
+    uint32_t call =
+        thread == NO_ID ? NO_ID : call_finder_longest(state->os_finder, thread, longest, KIND(CALL_OS_WAIT));
+    bool fills_it = call != NO_ID && interval_length(call_span(state->os_calls, call)) > interval_length(longest) / 2;
+    return fills_it ? state->os_calls->name[call] : NO_ID;
+}
+
 static const void *build_accounts(scope *within)
 {
     static const char any_compute_key;
@@ -383,6 +421,7 @@ static const void *build_accounts(scope *within)
     state.os_finder = call_finder_new(scratch, capture, state.os_calls);
     state.overhead_finder = call_finder_new(scratch, capture, profile_overhead(capture));
     state.code = code_finder_new(scratch, capture);
+    state.loader_call = find_loader_call(&state);
     if (profile_ops(capture)->gpu_count > 1) {
         state.any_compute = profile_memo(capture, &any_compute_key, build_any_compute);
     }

@@ -14,6 +14,7 @@ typedef enum {
     BLAME_ALLOCATION,
     BLAME_COMPILATION,
     BLAME_COPY_STAGING,
+    BLAME_SMALL_COPY,
     BLAME_HOST_COMMUNICATION,
     BLAME_OTHER_GPU,
     BLAME_DEPENDENCY,
@@ -28,6 +29,7 @@ typedef struct {
     blame cause;
     const char *range; /* Or NULL, as is `call`. */
     const char *call;
+    bool is_like_loading; /* Host work that waits in the OS call in which the data loader is waited for. */
     int64_t idle_ns;
     int64_t gap_count;
     int64_t longest_ns;

@@ -28,10 +28,11 @@ enum {
     UNUSED_SMS_PCT = 50,     /* Small grids count when they leave this share of the SMs without a block */
 
     /* Steps. */
-    STEADY_STEPS = 3,     /* Fewer steps make no steady state */
-    STEADY_WORK_PCT = 50, /* Steps that were not marked must hold this much of the kernel time to be judged alone */
-    START_UP_PCT = 1,     /* With less time outside the steady state, the whole window is judged */
-    DRIFT_PCT = 15,       /* Late steps this much slower than early ones are a problem */
+    STEADY_STEPS = 3,       /* Fewer steps make no steady state */
+    STEADY_WORK_PCT = 50,   /* Steps that were not marked must hold this much of the kernel time to be judged alone */
+    START_UP_PCT = 1,       /* With less time outside the steady state, the whole window is judged */
+    ROUTINE_STEPS_PCT = 25, /* With this many slow steps, their cause is the finding and not the steps */
+    DRIFT_PCT = 15,         /* Late steps this much slower than early ones are a problem */
 
     /* The capture. */
     BRIEF_WORK_PCT = 5,     /* GPU work that spans less of the capture gets a warning */

@@ -23,6 +23,8 @@ static value *run_verify(request *call)
     const scope *given = request_scope(call, value_get_text(call->args, "profile"));
     const value *document = path ? json_read_file(call->memory, path) : value_get(call->args, "claims");
     claim_sources sources = {.context = call, .open_scope = open_scope, .measure_other = compare_measure_claim};
+    sources.spoken = language_from_tag(value_has(call->args, "lang") ? value_get_text(call->args, "lang")
+                                                                     : value_get_text(document, "language"));
     return claims_check(call->memory, sources, given->options, document, path ? path : "claims");
 }
 
@@ -53,6 +55,8 @@ const command verify_command[] = {
                 {"claims_file", PARAM_PATH, "A JSON file: {\"claims\": [...]}, or a saved answer", .positional = true},
                 {"claims", PARAM_ARRAY, "The claims themselves, instead of a file"},
                 {"before", PARAM_PATH, "For claims on diff: the run that this profile is compared with"},
+                {"lang", PARAM_TEXT, "Language of the verdicts: en, zh-Hans or zh-Hant; by default a saved answer's",
+                 .aliases = "language"},
                 {0},
             },
         .takes_scope = true,

@@ -11,6 +11,13 @@ static const char *unit_of(const char *name)
     return last ? last : name;
 }
 
+static const char *explain(const trial *tried, const char *key, const char *what)
+{
+    value *blanks = value_object(tried->shared->memory);
+    value_set_text(blanks, "what", what);
+    return message_text(tried->shared->memory, tried->shared->sources.spoken, key, blanks);
+}
+
 static const char *defined(const trial *tried, const value *result, const char *name)
 {
     const char *definition = value_get_text(value_get(result, "definitions"), name);
@@ -19,7 +26,6 @@ static const char *defined(const trial *tried, const value *result, const char *
 
 static const char *in_other_field(const trial *tried, const value *result, const value *record)
 {
-    arena *memory = tried->shared->memory;
     bool is_share = text_ends_with(tried->field_name, "_pct");
     double window_ms = value_get_real(record, "window_ms");
     double streams = value_get_real(record, "stream_count");
@@ -28,16 +34,15 @@ static const char *in_other_field(const trial *tried, const value *result, const
         double number = value_as_real(value_at(record, i));
         const char *how = NULL;
         if (text_equal(unit_of(name), unit_of(tried->field_name)) && claim_is_near(tried, number)) {
-            how = "";
+            how = "claim.other_field";
         } else if (is_share && text_ends_with(name, "_ms") && claim_is_near(tried, 100 * number / window_ms)) {
-            how = " as a share of the window";
+            how = "claim.other_field.share";
         } else if (is_share && text_starts_with(name, "stream_") && text_ends_with(name, "_ms") &&
                    claim_is_near(tried, 100 * number / (window_ms * streams))) {
-            how = " as a share of the window times the number of streams";
+            how = "claim.other_field.streams";
         }
         if (how) {
-            return text_format(memory, "The claimed number fits another definition: %s%s.",
-                               defined(tried, result, name), how);
+            return explain(tried, how, defined(tried, result, name));
         }
     }
     return NULL;
@@ -67,13 +72,11 @@ static const char *in_other_record(const trial *tried, const value *result)
         double number = value_get_real(records.items[i], tried->field_name);
         sum += number;
         if (claim_is_near(tried, number) && value_has(records.items[i], "device")) {
-            return text_format(memory, "The claimed number fits another scope: it is that of GPU %s.",
-                               json_to_text(memory, value_get(records.items[i], "device")));
+            return explain(tried, "claim.other_gpu", json_to_text(memory, value_get(records.items[i], "device")));
         }
     }
     if (records.count > 1 && claim_is_near(tried, sum)) {
-        return text_format(memory, "The claimed number fits another scope: it is the sum over %zu GPUs.",
-                           records.count);
+        return explain(tried, "claim.sum", text_format(memory, "%zu", records.count));
     }
     return NULL;
 }
@@ -93,9 +96,7 @@ static bool fits_result(const trial *tried, const value *result)
 
 static const char *in_wider_scope(const trial *tried)
 {
-    static const char *const wider[] = {NULL, "the whole capture, not of this window",
-                                        "all GPUs, processes and streams together",
-                                        "the whole capture and all its GPUs"};
+    static const char *const wider[] = {NULL, "claim.whole_capture", "claim.all_gpus", "claim.everything"};
     for (size_t dropped = 1; dropped < COUNT_OF(wider); dropped++) {
         value *options = value_clone(tried->shared->memory, tried->options);
         if (dropped & 1) {
@@ -111,8 +112,7 @@ static const char *in_wider_scope(const trial *tried)
         }
         const value *result = claim_run_skill(tried->shared, tried->chosen, options, tried->params);
         if (fits_result(tried, result)) {
-            return text_format(tried->shared->memory, "The claimed number fits another scope: it is that of %s.",
-                               wider[dropped]);
+            return explain(tried, wider[dropped], NULL);
         }
         const char *origin = dropped == 2 ? in_other_record(tried, result) : NULL;
         if (origin) {

@@ -170,8 +170,9 @@ static void decide(hearing *heard, record_list records)
     }
     const char *explanation = holding > 0 ? NULL : claim_origin(tried);
     if (!explanation && records.count > 1) {
-        explanation = text_format(tried->shared->memory, "So it is for all %zu records that match; the first is shown.",
-                                  records.count);
+        value *blanks = value_object(tried->shared->memory);
+        value_set_int(blanks, "count", (int64_t)records.count);
+        explanation = message_text(tried->shared->memory, tried->shared->sources.spoken, "claim.all_records", blanks);
     }
     value_set_text(heard->outcome, "verdict", holding > 0 ? "supported" : "contradicted");
     value_set_text(heard->outcome, "explanation", explanation);
@@ -258,6 +259,7 @@ value *claims_check(arena *memory, claim_sources sources, const value *options, 
     *shared = (checker){.memory = memory, .sources = sources, .results = value_object(memory)};
     value *checked = value_object(memory);
     value_set_int(checked, "schema", ANSWER_SCHEMA);
+    value_set_text(checked, "language", language_tag(sources.spoken));
     value_set_text(checked, "verdict", "unverifiable");
     value *counts = value_set_object(checked, "summary");
     value *outcomes = value_set_array(checked, "claims");

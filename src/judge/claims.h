@@ -3,6 +3,7 @@
 #define NSIFT_JUDGE_CLAIMS_H
 
 #include "analysis/scope.h"
+#include "judge/language.h"
 
 /* Where the figures come from. A failure with FAULT_USAGE in either function makes that claim unverifiable. */
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
      * `summary`, `rows`, `scope`, `verify`, `definitions`, `status` and `reason`. A field that is in neither `summary`
      * nor `rows` is looked for in the result itself. */
     const value *(*measure_other)(void *context, const value *claim, const value *options);
+    language spoken; /* Of the explanations. */
 } claim_sources;
 
 /* `document` is {"claims": [...]}, a list of claims, or a saved answer. `options` is the scope of claims that state

@@ -14,8 +14,7 @@ static bool names_a_window(const scope *given)
     return false;
 }
 
-/* The steady state, if there is one and it is what the run is about; otherwise the scope itself. */
-static scope *steady_scope(scope *given)
+scope *steady_scope(scope *given)
 {
     if (given->gpu_count == 0 || names_a_window(given)) {
         return given;
@@ -104,7 +103,8 @@ static void judge_findings(diagnosis *exam)
         } else {
             /* An outlier is worth a note however little it costs, unless its cause has the time. */
             bool is_outlier = text_equal(found->id, "slow_steps") && 2 * share_pct >= finding_worst_pct(exam, found);
-            share_pct = found->culprit ? finding_worst_pct(exam, found) : share_pct;
+            bool is_told_by_cost = found->culprit || found == exam->echo || text_equal(found->id, "step_drift");
+            share_pct = is_told_by_cost ? finding_worst_pct(exam, found) : share_pct;
             bool is_listed = is_outlier || share_pct * PROBLEM_PCT >= found->threshold_pct * MINOR_PCT;
             found->judged = is_listed ? VERDICT_INFO : VERDICT_FINE;
         }

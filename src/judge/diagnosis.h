@@ -77,6 +77,7 @@ typedef struct {
     VECTOR(const source *) sources;
     VECTOR(finding *) findings;
     finding *blocker; /* Why the profile cannot be judged, or NULL. */
+    finding *echo;    /* Waits in collectives that its `cause` of idle time takes over, or NULL. */
     value *not_checked;
     value *warnings;
     double launch_coverage_pct;
@@ -85,6 +86,9 @@ typedef struct {
 
 /* Runs every rule. The findings are then by falling impact, with their verdicts. */
 diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narrow);
+
+/* The steady state, if there is one and it is what the run is about; otherwise the scope itself. */
+scope *steady_scope(scope *given);
 
 /* Whether the capture says how many SMs a GPU in scope has. */
 bool describes_sms(const scope *within);
@@ -105,6 +109,7 @@ finding *describe_start_up(diagnosis *exam);
 finding *describe_aftermath(diagnosis *exam);
 finding *describe_step_time(diagnosis *exam);
 finding *describe_step(diagnosis *exam, int64_t number); /* Fails with FAULT_USAGE if there is no such step. */
+finding *describe_too_little_work(diagnosis *exam);
 finding *describe_health(diagnosis *exam);
 
 /* sources.c */
@@ -144,6 +149,8 @@ const char *say_with(const diagnosis *exam, const char *key, const char *name, c
 const char *say_list(const diagnosis *exam, text_list parts);
 const char *say_kernel(const diagnosis *exam, const char *name);
 const char *say_shares(const diagnosis *exam, const finding *found, const double *time_ms); /* "91% to 93%" */
+
+const char *trim_option(const diagnosis *exam, interval span); /* "--trim 1.5 2" */
 
 /* ", in `range`", from the GPU's costliest row of that cause in idle_causes; "" if nothing names it. */
 const char *say_place(const diagnosis *exam, const source *idle, size_t gpu, blame cause);

@@ -1,7 +1,7 @@
 /* Gives findings the field names that nsys-ai's users know. */
 #include "judge/findings_view.h"
 
-#include "judge/answer.h"
+#include "judge/diagnosis.h"
 
 const field finding_fields[] = {
     {"pattern", "The finding's id"},
@@ -33,6 +33,13 @@ const value *findings_view_rows(skill_run *run)
                                           "impact_pct", "confidence", "title",   "advice", "verify"};
     inquiry asked = {.topics = {TOPIC_OVERVIEW}, .topic_count = 1, .whole_run = true};
     value *answer = answer_inquiry(run->memory, run->within, &asked);
+    interval steady = steady_scope(run->within)->window;
+    if (percent_of(interval_length(steady), interval_length(run->within->window)) <= 100 - MINOR_PCT) {
+        skill_warn(run,
+                   "This window includes start-up or what follows the steps. For the steady steps, which diagnose "
+                   "judges, add --trim %s %s.",
+                   scope_seconds_text(run->scratch, steady.start_ns), scope_seconds_text(run->scratch, steady.end_ns));
+    }
     value *findings = value_array(run->memory);
     value_push(findings, value_get(answer, "primary"));
     for (size_t i = 0; i < value_count(value_get(answer, "findings")); i++) {

@@ -96,7 +96,8 @@ const char *message_fill(arena *memory, const char *pattern, const value *blanks
 
 const char *message_text(arena *memory, language spoken, const char *key, const value *blanks)
 {
-    const message *const tables[] = {finding_messages, reply_messages, label_messages};
+    const message *const tables[] = {finding_messages, reply_messages, label_messages, variant_messages,
+                                     claim_messages};
     for (size_t i = 0; key && i < COUNT_OF(tables); i++) {
         for (const message *entry = tables[i]; entry->key; entry++) {
             if (text_equal(entry->key, key)) {

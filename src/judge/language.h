@@ -26,6 +26,8 @@ typedef struct {
 extern const message finding_messages[];
 extern const message reply_messages[];
 extern const message label_messages[];
+extern const message claim_messages[];
+extern const message variant_messages[];
 
 /* Replaces each {name} by that member of `blanks`, shown in the unit that its name ends in (_ms, _pct, _bytes...). */
 const char *message_fill(arena *memory, const char *pattern, const value *blanks);

@@ -126,7 +126,16 @@ const char *say_place(const diagnosis *exam, const source *idle, size_t gpu, bla
     value_set_text(blanks, "call", call);
     const char *alone = range ? "place.range" : "place.call";
     const char *name = say(exam, range && call ? "place.range_call" : alone, blanks);
+    if (value_get_bool(row, "like_data_loading", false)) {
+        name = say_with(exam, "place.like_loading", "name", name);
+    }
     double cause_ms = source_number(exam, idle, gpu, text_format(exam->memory, "%s_ms", blame_name(cause)));
     bool is_nearly_all = value_get_real(row, "blamed_ms") >= 0.8 * cause_ms;
     return say_with(exam, is_nearly_all ? "place.mostly" : "place.partly", "name", name);
+}
+
+const char *trim_option(const diagnosis *exam, interval span)
+{
+    return text_format(exam->memory, "--trim %s %s", scope_seconds_text(exam->memory, span.start_ns),
+                       scope_seconds_text(exam->memory, span.end_ns));
 }

@@ -3,6 +3,7 @@
 
 #include "base/display.h"
 #include "base/json.h"
+#include "judge/language.h"
 #include "render/answer_page.h"
 
 enum {
@@ -18,11 +19,11 @@ static const char *shown_value(arena *memory, const value *shown)
                                        : json_to_text(memory, shown);
 }
 
-static const char *statement(arena *memory, const value *claim)
+static const char *statement(arena *memory, language spoken, const value *claim)
 {
     const value *where = value_get(claim, "where");
     if (!value_get_text(claim, "analysis") || !value_get_text(claim, "field")) {
-        return "no figure named";
+        return message_text(memory, spoken, "claim.no_figure", NULL);
     }
     text_list picks = {0};
     for (size_t i = 0; value_is(where, VALUE_OBJECT) && i < value_count(where); i++) {
@@ -34,7 +35,8 @@ static const char *statement(arena *memory, const value *claim)
     const char *picked =
         picks.count > 0 ? text_format(memory, " [%s]", text_join(memory, picks.items, picks.count, ", ")) : "";
     const char *measured = value_has(claim, "measured")
-                               ? text_format(memory, "; measured %s", shown_value(memory, value_get(claim, "measured")))
+                               ? text_format(memory, "%s %s", message_text(memory, spoken, "claim.measured", NULL),
+                                             shown_value(memory, value_get(claim, "measured")))
                                : "";
     return text_format(memory, "%s.%s%s %s %s%s", value_get_text(claim, "analysis"), value_get_text(claim, "field"),
                        picked, shown_value(memory, value_get(claim, "op")),
@@ -50,15 +52,16 @@ static tone tone_of(const value *judged)
     return text_equal(verdict, "contradicted") ? TONE_BAD : TONE_WARNING;
 }
 
-static void show_claim(page *view, const value *claim, size_t number)
+static void show_claim(page *view, language spoken, const value *claim, size_t number)
 {
     const char *text = value_get_text(claim, "text");
     const char *marker = text_format(view->memory, "%zu.", number);
-    page_item(view, marker, tone_of(claim), "%s: %s", value_get_text(claim, "verdict"),
-              text ? text : statement(view->memory, claim));
+    const char *verdict = text_format(view->memory, "claim.%s", value_get_text(claim, "verdict"));
+    page_item(view, marker, tone_of(claim), "%s%s", message_text(view->memory, spoken, verdict, NULL),
+              text ? text : statement(view->memory, spoken, claim));
     view->indent += text_width(marker) + 1;
     if (text) {
-        page_line(view, TONE_PLAIN, "%s", statement(view->memory, claim));
+        page_line(view, TONE_PLAIN, "%s", statement(view->memory, spoken, claim));
     }
     if (tone_of(claim) == TONE_BAD && value_has(claim, "definition")) {
         page_line(view, TONE_FAINT, "%s: %s.", value_get_text(claim, "field"), value_get_text(claim, "definition"));
@@ -67,7 +70,7 @@ static void show_claim(page *view, const value *claim, size_t number)
         page_line(view, TONE_PLAIN, "%s", value_get_text(claim, "explanation"));
     }
     if (tone_of(claim) != TONE_GOOD && value_has(claim, "verify")) {
-        page_command(view, "Verify:", value_get_text(claim, "verify"));
+        page_command(view, message_text(view->memory, spoken, "claim.command", NULL), value_get_text(claim, "verify"));
     }
     view->indent -= text_width(marker) + 1;
 }
@@ -76,15 +79,14 @@ void page_claims(page *view, const value *checked)
 {
     const value *counts = value_get(checked, "summary");
     const value *claims = value_get(checked, "claims");
+    language spoken = language_from_tag(value_get_text(checked, "language"));
     if (value_count(claims) == 0) {
-        page_line(view, TONE_WARNING, "There are no claims to check.");
+        page_line(view, TONE_WARNING, "%s", message_text(view->memory, spoken, "claim.none", NULL));
         return;
     }
-    page_line(view, tone_of(checked), "%d supported, %d contradicted, %d unverifiable.",
-              (int)value_get_int(counts, "supported", 0), (int)value_get_int(counts, "contradicted", 0),
-              (int)value_get_int(counts, "unverifiable", 0));
+    page_line(view, tone_of(checked), "%s", message_text(view->memory, spoken, "claim.counts", counts));
     page_gap(view);
     for (size_t i = 0; i < value_count(claims); i++) {
-        show_claim(view, value_at(claims, i), i + 1);
+        show_claim(view, spoken, value_at(claims, i), i + 1);
     }
 }

@@ -16,8 +16,9 @@ enum {
 };
 
 static const field rank_fields[] = {
-    {"straggler_device", "The GPU that causes at least twice the wait of any other and delays them by 1% of the window "
-                         "or more, unless compute hides that delay; null when none stands out"},
+    {"straggler_device",
+     "The GPU that stands out beyond chance in the wait it causes and delays others by 1% of the window "
+     "or more, unless compute hides that delay; null when none stands out"},
     {"straggler_file", "The file that holds it"},
     {"cause", "Why it is late: slower_kernels, more_work, late_host, slow_copies or unknown"},
     {"extra_compute_pct",

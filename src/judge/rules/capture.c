@@ -2,11 +2,12 @@
 #include "analysis/steps.h"
 #include "judge/diagnosis.h"
 
-static void skip(diagnosis *exam, const char *check)
+static value *skip(diagnosis *exam, const char *check)
 {
     value *entry = value_push_object(exam->not_checked);
     value_set_text(entry, "check", check);
     value_set_text(entry, "why", say(exam, text_format(exam->memory, "skipped.%s", check), NULL));
+    return entry;
 }
 
 static void list_skipped_checks(diagnosis *exam, const value *quality)
@@ -24,7 +25,12 @@ static void list_skipped_checks(diagnosis *exam, const value *quality)
         skip(exam, "code");
     }
     if (scope_steps(within)->job.steady.count < STEADY_STEPS) {
-        skip(exam, "steps");
+        value *entry = skip(exam, "steps");
+        if (scope_all_steps(within)->job.steady.count >= STEADY_STEPS) {
+            value_set_text(entry, "why", say(exam, "skipped.steps.window", NULL));
+        } else if (profile_ranges(within->capture)->count == 0) {
+            value_set_text(entry, "why", say(exam, "skipped.steps.unmarked", NULL));
+        }
     }
     if (communicates && profile_ops(within->capture)->gpu_count == 1) {
         skip(exam, "stragglers");
@@ -33,7 +39,10 @@ static void list_skipped_checks(diagnosis *exam, const value *quality)
         skip(exam, "graphs");
     }
     if (!describes_sms(within)) {
-        skip(exam, "gpu_facts");
+        value *entry = skip(exam, "gpu_facts");
+        if (value_has(value_at(consult(exam, "tensor_core_usage")->summary, 0), "has_tensor_cores")) {
+            value_set_text(entry, "why", say(exam, "skipped.gpu_facts.grids", NULL));
+        }
     }
 }
 
@@ -68,17 +77,37 @@ static void examine_losses(diagnosis *exam, const source *from, const value *qua
     }
 }
 
-static void warn_of_brief_work(diagnosis *exam)
+/* The lengths of the GPU's work and of the capture, if the first is a sliver of the second; else NULL. */
+static value *brief_work(const diagnosis *exam)
 {
     interval work = profile_ops(exam->within->capture)->span;
     int64_t captured_ns = interval_length(profile_event_span(exam->within->capture));
     bool is_default = exam->given->window.start_ns == work.start_ns && exam->given->window.end_ns == work.end_ns;
-    if (is_default && percent_of(interval_length(work), captured_ns) < BRIEF_WORK_PCT) {
-        value *blanks = value_object(exam->memory);
-        value_set_ms(blanks, "window_ms", interval_length(work));
-        value_set_ms(blanks, "capture_ms", captured_ns);
-        value_push_text(exam->warnings, say(exam, "brief_work", blanks));
+    if (!is_default || !(percent_of(interval_length(work), captured_ns) < BRIEF_WORK_PCT)) {
+        return NULL;
     }
+    value *blanks = value_object(exam->memory);
+    value_set_ms(blanks, "window_ms", interval_length(work));
+    value_set_ms(blanks, "capture_ms", captured_ns);
+    return blanks;
+}
+
+finding *describe_too_little_work(diagnosis *exam)
+{
+    value *blanks = brief_work(exam);
+    if (!blanks || (exam->given->ops.count >= ENOUGH_EVENTS && 1000 * exam->window_ms >= LONG_WAIT_US) ||
+        scope_steps(exam->given)->job.steady.count >= STEADY_STEPS) {
+        return NULL;
+    }
+    const source *from = consult(exam, "capture_quality");
+    finding *found = finding_new(exam, "too_little_work", TOPIC_OVERVIEW);
+    found->judged = VERDICT_UNKNOWN;
+    found->blanks = blanks;
+    interval captured = profile_event_span(exam->within->capture);
+    value_set_text(blanks, "option", trim_option(exam, captured));
+    quote(found, from, value_at(from->summary, 0), "window_ms", NULL);
+    quote(found, from, value_at(from->summary, 0), "operations", NULL);
+    return found;
 }
 
 void examine_capture(diagnosis *exam)
@@ -99,6 +128,9 @@ void examine_capture(diagnosis *exam)
         return;
     }
     examine_losses(exam, from, quality);
-    warn_of_brief_work(exam);
+    const value *brief = brief_work(exam);
+    if (brief) {
+        value_push_text(exam->warnings, say(exam, "brief_work", brief));
+    }
     list_skipped_checks(exam, quality);
 }

@@ -99,10 +99,41 @@ static void name_latest_rank(diagnosis *exam, finding *found, const run_collecti
     }
 }
 
+/* A rank whose host never blocks has no time to spare: it waits in collectives only because its host happens to be
+ * ahead, and would idle instead if the others were faster. True if that is so for the ranks that wait. */
+static bool hosts_set_the_pace(diagnosis *exam, const run_collectives *collectives, blame *shared)
+{
+    static const blame causes[] = {BLAME_DATA_LOADING, BLAME_HOST, BLAME_LAUNCH};
+    const idle_account *accounts = scope_idle_accounts(exam->within);
+    int64_t most_ns = 0;
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        int64_t least_ns = INT64_MAX;
+        for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+            least_ns = min_i64(least_ns, accounts[gpu].cause_ns[causes[i]]);
+        }
+        *shared = least_ns > most_ns ? causes[i] : *shared;
+        most_ns = max_i64(most_ns, least_ns);
+    }
+    if (exam->within->gpu_count < 2 || 100 * ns_to_ms(most_ns) < MINOR_PCT * exam->window_ms) {
+        return false;
+    }
+    const source *syncs = consult(exam, "sync_cost_analysis");
+    double spare_ms = 0;
+    double wait_ms = 0;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        wait_ms += exposed_wait_ms(exam, collectives, gpu);
+        spare_ms +=
+            fmin(source_number(exam, syncs, gpu, "total_sync_wall_ms"), exposed_wait_ms(exam, collectives, gpu));
+    }
+    return 2 * spare_ms < wait_ms;
+}
+
 static void examine_waits(diagnosis *exam, const run_collectives *collectives)
 {
     scope *within = exam->within;
-    bool has_straggler = collectives->straggler != NO_ID;
+    blame shared = BLAME_HOST;
+    bool is_host_paced = hosts_set_the_pace(exam, collectives, &shared);
+    bool has_straggler = collectives->straggler != NO_ID && !is_host_paced;
     const scoped_gpu *slow = has_straggler ? scope_gpu(within, collectives->straggler) : NULL;
     if (slow && within->gpu_count == 1) {
         examine_lone_straggler(exam, collectives);
@@ -122,6 +153,11 @@ static void examine_waits(diagnosis *exam, const run_collectives *collectives)
         found->culprit = &profile_ops(within->capture)->gpus[collectives->straggler];
         found->keeps_its_time = true;
         quote(found, from, value_at(from->summary, 0), "straggler_device", NULL);
+    } else if (is_host_paced) {
+        found->title_key = "uneven_arrival.hosts";
+        found->advice_key = "uneven_arrival.hosts.advice";
+        found->cause = shared;
+        exam->echo = found;
     } else {
         name_latest_rank(exam, found, collectives);
     }

@@ -64,6 +64,8 @@ static void examine_sort(diagnosis *exam, const source *copies, const copy_rule 
     quote_gpus(exam, found, copies, field);
     if (text_equal(rule->cause, "pageable")) {
         add_hidden_cost(exam, found, consult(exam, "idle_causes"), "copy_staging_ms", PART_IDLE);
+    } else if (text_equal(rule->cause, "small")) {
+        add_hidden_cost(exam, found, consult(exam, "idle_causes"), "small_copy_ms", PART_IDLE);
     } else if (text_equal(rule->cause, "unified")) {
         add_hidden_cost(exam, found, consult(exam, "unified_memory"), "in_kernels_ms", PART_COMPUTE);
     }

@@ -2,7 +2,7 @@
 #include "analysis/steps.h"
 #include "judge/diagnosis.h"
 
-/* Staging a pageable copy has no entry: it counts with those copies. */
+/* Staging a pageable copy and the gaps between small ones have no entry: they count with those copies. */
 static const struct {
     const char *id;
     topic subject;
@@ -67,7 +67,7 @@ static bool is_after_warm_up(const diagnosis *exam, interval span)
 static void note_single_stall(diagnosis *exam, finding *found, const source *idle, const value *row, size_t gpu)
 {
     if (2 * value_get_real(row, "longest_ms") <= found->cost_ms[gpu] || found->cause == BLAME_NO_WORK ||
-        found->detail) {
+        found->cause == BLAME_OTHER_GPU || found->detail) {
         return;
     }
     value_set(found->blanks, "stall_ms", value_get(row, "longest_ms"));
@@ -78,6 +78,26 @@ static void note_single_stall(diagnosis *exam, finding *found, const source *idl
     quote(found, idle, row, "longest_ms", "cause,range,call");
 }
 
+/* The step's own range says no more of the code than none does. */
+static bool names_the_code(const diagnosis *exam, const char *range)
+{
+    const run_steps *steps = scope_steps(exam->within);
+    if (!range || steps->method != STEPS_MARKER || steps->job.count == 0 || steps->job.items[0].range == NO_ID) {
+        return range != NULL;
+    }
+    const range_table *ranges = profile_ranges(exam->within->capture);
+    return !text_equal(range, scope_text(exam->within, ranges->paths[ranges->path[steps->job.items[0].range]].label));
+}
+
+static void advise_on_host_work(const diagnosis *exam, finding *found, const value *row)
+{
+    bool has_samples = profile_stored(exam->within->capture, NEED_SAMPLES)->samples.rows.count > 0;
+    if (!names_the_code(exam, value_get_text(row, "range"))) {
+        found->advice_key = has_samples ? "host_work.advice.sampled" : "host_work.advice.unnamed";
+        found->weakness = "basis.unnamed";
+    }
+}
+
 /* Fits the wording to the call and the range that are to blame. */
 static void tailor(diagnosis *exam, finding *found, const value *row, size_t gpu)
 {
@@ -85,11 +105,13 @@ static void tailor(diagnosis *exam, finding *found, const value *row, size_t gpu
     const idle_account *account = &scope_idle_accounts(exam->within)[gpu];
     bool is_most = 2 * value_get_real(row, "blamed_ms") > found->cost_ms[gpu];
     value_set_text(found->blanks, "call", call);
-    if (found->cause == BLAME_HOST && is_os_call(call) && is_most) {
+    if (value_get_bool(row, "like_data_loading", false) && is_most) {
+        found->advice_key = "data_loading.advice";
+        found->weakness = "basis.like_loading";
+    } else if (found->cause == BLAME_HOST && is_os_call(call) && is_most) {
         found->advice_key = "host_work.advice.waiting";
-    } else if (found->cause == BLAME_HOST && !value_has(row, "range")) {
-        found->advice_key = "host_work.advice.unnamed";
-        found->weakness = "basis.unnamed";
+    } else if (found->cause == BLAME_HOST) {
+        advise_on_host_work(exam, found, row);
     } else if (found->cause == BLAME_SYNC && text_equal(value_get_text(row, "range"), "aten::copy_")) {
         found->advice_key = "sync_stalls.advice.tensor_copy";
     } else if (found->cause == BLAME_SYNC && is_os_call(call)) {
@@ -109,6 +131,17 @@ static void tailor(diagnosis *exam, finding *found, const value *row, size_t gpu
         blame_busiest_gpu(exam, found);
     } else if (found->cause == BLAME_UNKNOWN) {
         found->weakness = "basis.unnamed";
+    }
+}
+
+static void take_over_waits(diagnosis *exam, finding *found)
+{
+    if (finding_worst_pct(exam, exam->echo) >= MINOR_PCT) {
+        found->detail = sentences_join(exam->memory, exam->spoken, found->detail, say(exam, "with_waits", NULL));
+    }
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        found->gain_ms[gpu] += exam->echo->gain_ms[gpu];
+        exam->echo->gain_ms[gpu] = 0;
     }
 }
 
@@ -140,6 +173,9 @@ static void examine_cause(diagnosis *exam, const source *idle, blame cause)
     }
     tailor(exam, found, row, worst);
     note_single_stall(exam, found, idle, row, worst);
+    if (exam->echo && exam->echo->cause == cause) {
+        take_over_waits(exam, found);
+    }
     if (cause == BLAME_LAUNCH) {
         quote(found, idle, source_summary(exam, idle, worst), "launch_gaps", NULL);
     }

@@ -145,6 +145,15 @@ static void claim_excess(diagnosis *exam, finding *found, double limit_ms,
     }
 }
 
+/* What many steps pay is a cost of the run, and its cause is the finding. Unmarked repeats may be layers, and then
+ * the slow ones are just those that end a real step. */
+static bool is_routine(const diagnosis *exam, const step_series *job)
+{
+    return job->outlier_count >= STEADY_STEPS &&
+           (scope_steps(exam->within)->method == STEPS_KERNEL_SEQUENCE ||
+            percent_of((int64_t)job->outlier_count, (int64_t)job->steady.count) >= ROUTINE_STEPS_PCT);
+}
+
 static void examine_outliers(diagnosis *exam, const step_series *job)
 {
     const run_step *slowest = NULL;
@@ -171,6 +180,11 @@ static void examine_outliers(diagnosis *exam, const step_series *job)
     quote_steps(exam, found, "max_ms");
     quote_steps(exam, found, "job_median_ms");
     quote_steps(exam, found, "outlier_excess_ms");
+    if (is_routine(exam, job)) {
+        for (size_t i = 0; i < exam->findings.count; i++) {
+            exam->findings.items[i]->keeps_its_time = true;
+        }
+    }
     claim_excess(exam, found, excess_ns / 1e6, contrast_outliers);
 }
 
@@ -200,7 +214,10 @@ static void examine_drift(diagnosis *exam, const step_series *job)
     quote(found, from, worst, "late_median_ms", NULL);
     claim_excess(exam, found, INFINITY, contrast_late_steps);
     found->window = job->steady_window;
-    if (value_get_real(worst, "drift_pct") >= DRIFT_PCT) {
+    /* Where a named cause has the time, the drift is only how that cause shows. */
+    size_t gpu = finding_worst_gpu(exam, found);
+    bool has_the_time = 2 * finding_impact_ms(exam, found) >= found->cost_ms[gpu];
+    if (value_get_real(worst, "drift_pct") >= DRIFT_PCT && has_the_time) {
         found->judged = VERDICT_PROBLEM;
     }
 }
@@ -238,9 +255,7 @@ static finding *describe_outside(diagnosis *exam, const char *id, interval span)
     finding *found = finding_new(exam, id, TOPIC_STEPS);
     found->window = span;
     value_set_ms(found->blanks, "length_ms", interval_length(span));
-    value_set_text(found->blanks, "option",
-                   text_format(exam->memory, "--trim %s %s", scope_seconds_text(exam->memory, span.start_ns),
-                               scope_seconds_text(exam->memory, span.end_ns)));
+    value_set_text(found->blanks, "option", trim_option(exam, span));
     quote(found, from, source_summary(exam, from, 0), "window_ms", NULL);
     const double none[BLAME_COUNT] = {0};
     const idle_account *account = &scope_idle_accounts(outside)[0];

@@ -147,6 +147,9 @@ static void run_skill(skill_run *run)
     if (!skill_require_ranges(run) || !skill_require_calls(run)) {
         return;
     }
+    if (value_has(run->params, "report")) {
+        skill_warn(run, "report is not used: --format chooses the form, and -p limit and -p depth the rows.");
+    }
     add_attribution_summaries(run);
     path_costs costs = path_costs_by_gpu(run->scratch, run->within);
     size_t count = 0;

@@ -1,8 +1,9 @@
 /* Whether steps get slower or faster as the run goes on. */
 #include "analysis/skill_inputs.h"
+#include "analysis/thresholds.h"
 
 enum {
-    MIN_STEPS = 6,
+    MIN_STEPS = 5,
     SEGMENTS = 10,
 };
 
@@ -63,6 +64,18 @@ static double noise_ns(arena *scratch, const int64_t *durations, size_t count)
     return 1.4826 * select_quantile(changes, count - 1, 0.5) / sqrt(2);
 }
 
+/* Over few steps, the trend itself swells the estimate of the noise. Five steps fall in order by chance once in 60. */
+static bool moves_one_way(const history *steps, double change_ns)
+{
+    const int64_t *durations = steps->times_ns[PART_DURATION];
+    for (size_t i = 1; i < steps->count; i++) {
+        if ((double)(durations[i] - durations[i - 1]) * change_ns <= 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void add_summary(skill_run *run, const history *steps)
 {
     static const char *const parts[] = {NULL, "compute", "exposed_comm", "exposed_copy", "idle"};
@@ -80,6 +93,7 @@ static void add_summary(skill_run *run, const history *steps)
     double margin_ns = standard_errors * median_error_factor * sqrt(2.0 / (double)third) *
                        noise_ns(run->scratch, steps->times_ns[PART_DURATION], steps->count);
     bool significant = fabs(change_ns) > margin_ns && 100 * fabs(change_ns) >= material_pct * early_ns;
+    significant |= 100 * fabs(change_ns) >= DRIFT_PCT * early_ns && moves_one_way(steps, change_ns);
     double apart =
         median_of(run->scratch, steps->numbers + late, third) - median_of(run->scratch, steps->numbers, third);
     value *record = skill_add_summary(run, steps->gpu);
@@ -159,7 +173,8 @@ const skill step_drift_skill = {
             {"late_median_ms", "Median of their last third"},
             {"drift_pct", "Change from the first to the last; positive is slower"},
             {"noise_pct", "Three standard errors of that change, from the differences between neighbouring steps"},
-            {"significant", "The drift is beyond the noise, and at least 3%", true},
+            {"significant", "The drift is beyond the noise and at least 3%, or 15% with every step moving the same way",
+             true},
             {"trend", "slowing or speeding_up if it is significant, else steady"},
             {"largest_change", "The part of the time budget that moved most"},
             {"drift_per_step_us", "The change, over the number of steps between the two thirds", true},

@@ -85,8 +85,8 @@ const skill stragglers_skill = {
                         {"delay_ms", "wait_caused_ms averaged over the waiting GPUs", true},
                         {"is_straggler", "Whether this GPU is the straggler", true},
                         {"straggler_device",
-                         "The GPU that causes at least twice the wait of any other, and keeps them waiting, "
-                         "exposed, for 1% of the window or more; null when none stands out"},
+                         "The GPU that causes twice the wait of any other, or most of it while hardly waiting itself, "
+                         "by more than chance and for 1% of the window or more; null when none stands out"},
                         {0}},
     .row_fields = (const field[]){{"type", "The kind of collective"},
                                   {"start_ns", "When this GPU's kernel began"},

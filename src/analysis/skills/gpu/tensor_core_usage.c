@@ -12,7 +12,24 @@ typedef struct {
     int64_t by_answer_ns[3];
     interval_set plain_fp32;
     interval_set other_kernels;
+    int generation; /* The least compute capability that the kernels' names imply, or 0. */
 } matrix_time;
+
+/* Libraries name kernels for the oldest GPU that runs them, so a name can show that there are tensor cores. */
+static int generation_of(const char *name, kernel_math math)
+{
+    static const struct {
+        const char *part;
+        int generation;
+    } marks[] = {{"ampere_", 8},     {"sm80_", 8},  {"sm86_", 8},  {"sm89_", 8},   {"sm90_", 9}, {"sm100_", 10},
+                 {"cutlass_80_", 8}, {"nvjet_", 9}, {"volta_", 7}, {"turing_", 7}, {"sm70_", 7}, {"sm75_", 7}};
+    for (size_t i = 0; math.is_matrix && i < COUNT_OF(marks); i++) {
+        if (text_contains_folded(name, marks[i].part)) {
+            return marks[i].generation;
+        }
+    }
+    return 0;
+}
 
 static matrix_time measure(skill_run *run, const scoped_gpu *gpu, tally_table *kernels)
 {
@@ -28,6 +45,8 @@ static matrix_time measure(skill_run *run, const scoped_gpu *gpu, tally_table *k
             if (!kernel->gpu) {
                 kernel->gpu = gpu;
                 kernel->math = kernel_math_of(run->scratch, scope_text(run->within, op->name), op->category);
+                int generation = generation_of(scope_text(run->within, op->name), kernel->math);
+                time.generation = generation > time.generation ? generation : time.generation;
             }
             math = kernel->math;
         }
@@ -48,12 +67,16 @@ static void summarise(skill_run *run, const scoped_gpu *gpu, const matrix_time *
     int64_t known_ns = add_saturating(active_ns, time->by_answer_ns[ANSWER_NO]);
     int64_t fp32_ns = intervals_length(time->plain_fp32);
     three_way has_cores = gpu_has_tensor_cores(gpu->device);
+    bool has_tf32 = gpu->device->compute_major >= 8;
+    if (has_cores == ANSWER_UNKNOWN && time->generation > 0) {
+        has_cores = ANSWER_YES;
+        has_tf32 = time->generation >= 8;
+    }
     value *summary = skill_add_summary(run, gpu);
     value_set_text(summary, "gpu_name", gpu->device->name);
     value_set(summary, "has_tensor_cores",
               has_cores == ANSWER_UNKNOWN ? NULL : value_bool(run->memory, has_cores == ANSWER_YES));
-    value_set(summary, "has_tf32",
-              has_cores == ANSWER_UNKNOWN ? NULL : value_bool(run->memory, gpu->device->compute_major >= 8));
+    value_set(summary, "has_tf32", has_cores == ANSWER_UNKNOWN ? NULL : value_bool(run->memory, has_tf32));
     value_set_ms(summary, "window_ms", window_ns);
     value_set_ms(summary, "total_gpu_ms", add_saturating(known_ns, time->by_answer_ns[ANSWER_UNKNOWN]));
     value_set_ms(summary, "tc_active_ms", active_ns);
@@ -107,7 +130,8 @@ static void run_tensor_core_usage(skill_run *run)
 
 static const field summary_fields[] = {
     {"gpu_name", "The GPU's product name", true},
-    {"has_tensor_cores", "Whether this GPU has tensor cores; null if the capture does not describe it"},
+    {"has_tensor_cores",
+     "Whether this GPU has tensor cores; if the capture does not describe it, by its kernels' names, or null"},
     {"has_tf32", "Whether its tensor cores take FP32 inputs as TF32 (compute capability 8 and later)", true},
     {"window_ms", "Length of the window", true},
     {"total_gpu_ms", "Summed duration of matrix kernels: GEMM, convolution and attention"},

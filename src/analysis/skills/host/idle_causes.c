@@ -42,6 +42,7 @@ static void add_row(skill_run *run, ranked_culprit ranked)
     value_set_text(row, "cause", blame_name(blamed->cause));
     value_set_text(row, "range", blamed->range);
     value_set_text(row, "call", blamed->call);
+    value_set_bool(row, "like_data_loading", blamed->is_like_loading);
     value_set_ms(row, "blamed_ms", blamed->idle_ns);
     value_set_real(row, "blamed_pct", percent_of(blamed->idle_ns, interval_length(run->within->window)));
     value_set_int(row, "gaps", blamed->gap_count);
@@ -106,6 +107,7 @@ const skill idle_causes_skill = {
             {"allocation_ms", "Idle during allocations and frees, and after a free drained the queue", true},
             {"compilation_ms", "Idle during module loading, JIT, or a range named for compiling", true},
             {"copy_staging_ms", "Idle while the driver staged a large pageable copy", true},
+            {"small_copy_ms", "Idle in short gaps between small copies that go the same way", true},
             {"host_communication_ms", "Idle while the host was in MPI or a like library", true},
             {"other_gpu_ms", "Idle, blocked or out of work, while another GPU was busy", true},
             {"dependency_ms",
@@ -122,6 +124,8 @@ const skill idle_causes_skill = {
             {"cause", "One of the causes of the summary"},
             {"range", "The NVTX range to blame; N stands for the numbers of labels that are otherwise alike"},
             {"call", "The CUDA or OS call to blame"},
+            {"like_data_loading", "Host work that waits in the same OS call as the ranges named for data loading",
+             true},
             {"blamed_ms", "Idle time of this cause, range and call"},
             {"blamed_pct", "blamed_ms as a share of the window"},
             {"gaps", "Gaps that it is spread over"},

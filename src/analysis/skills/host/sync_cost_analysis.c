@@ -1,5 +1,6 @@
 /* How long the host waits for each GPU, and how much of that leaves the GPU idle. */
 #include "analysis/budget.h"
+#include "analysis/idle_blame.h"
 #include "analysis/launches.h"
 #include "analysis/skill.h"
 #include "analysis/syncs.h"
@@ -44,6 +45,7 @@ static void summarise(skill_run *run, const tally_table *by_gpu, const tally_tab
         int64_t blocked_ns = put_cost(run, summary, group, &busy[g]);
         value_set_real(summary, "sync_density_pct", percent_of(blocked_ns, window_ns));
         value_set_real(summary, "drain_idle_pct", percent_of(group->drain_ns, window_ns));
+        value_set_ms(summary, "sync_idle_ms", scope_idle_accounts(run->within)[g].cause_ns[BLAME_SYNC]);
         value *types = value_set_object(summary, "sync_by_type_ms");
         for (size_t i = 0; i < by_type->count; i++) {
             const tally *type = tallies_at(by_type, i);
@@ -98,13 +100,14 @@ static void run_sync_cost_analysis(skill_run *run)
     {"sync_count", "Calls in which the host waited for this GPU"}, \
     {"total_sync_wall_ms", "Time in the window with a thread in such a call"}, \
     {"idle_during_sync_ms", "The part of that time with nothing running on this GPU"}, \
-    {"drain_idle_ms", "Idle gaps that began during such a call, up to its own length: the most that removing it could save"}
+    {"drain_idle_ms", "Idle gaps that began during such a call, up to its own length"}
 // clang-format on
 
 static const field summary_fields[] = {
     COST_FIELDS,
     {"sync_density_pct", "total_sync_wall_ms as a share of the window; no cost while the GPU is busy"},
     {"drain_idle_pct", "drain_idle_ms as a share of the window"},
+    {"sync_idle_ms", "Idle that the host could have run ahead of, later gaps included: what diagnose charges to syncs"},
     {"sync_by_type_ms", "Time in each kind of call, summed over threads", true},
     {0},
 };

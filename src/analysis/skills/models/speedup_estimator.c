@@ -137,7 +137,8 @@ static void run_skill(skill_run *run)
     }
     if (value_has(run->params, "tp_degree") || value_has(run->params, "model_params_b") ||
         value_has(run->params, "gpu_memory_gb")) {
-        skill_warn(run, "A change of parallelism is not estimated, because it changes each GPU's compute as well. "
+        skill_warn(run, "tp_degree, model_params_b and gpu_memory_gb are not used: a change of parallelism is not "
+                        "estimated, because it changes each GPU's compute as well. "
                         "Hiding all communication bounds what it could save.");
     }
 }
