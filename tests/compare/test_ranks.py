@@ -109,7 +109,7 @@ def test_regular_steps_keep_the_alignment_nearest_the_recorded_start(nsift, job)
 
 
 def test_dense_collectives_are_not_aligned_a_few_calls_off(nsift, job):
-    """They are 40 µs apart, so any offset brings some end near another; only the true one does so to the microsecond."""
+    """At 40 µs apart, any offset brings some end near another; only the true one does so to the microsecond."""
     generator = random.Random(5)
     ends = [1 + 0.04 * index + generator.uniform(0, 0.004) for index in range(1500)]
     early, late = ([(end - length, end) for end in ends] for length in (0.02, 0.005))
