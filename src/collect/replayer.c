@@ -6,6 +6,10 @@
 #include "os/path.h"
 #include "os/system.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_MESSAGES "No log messages found"
+#define GPU_TIME_FLAG "--collect-gpu-frametimes"
+
 enum {
     MAX_OUTPUT_BYTES = 1 << 30,
     MAX_IMAGE_BYTES = 128 << 20,
@@ -55,6 +59,9 @@ static const struct {
     {"Failed to connect", "The replay ended before Nsight attached; check that profile_capture can replay it."},
     {"Unknown activity", "This version of ngfx has no GPU Trace Profiler activity."},
     {"Invalid file header", "The file is not a capture that this replayer can read."},
+    {"File does not exist", "The file does exist; on Windows the replayer cannot open a path of over 259 characters."},
+    {"Data fetching never started", "The replay ended before the trace began; try again, or with a longer capture."},
+    {"Qt platform plugin", "Nsight needs a desktop session, with its X libraries on Linux."},
 };
 
 static const char *advice_for(const char *output, bool timed_out)
@@ -70,10 +77,6 @@ static const char *advice_for(const char *output, bool timed_out)
 static bool tells_of_failure(const char *line)
 {
     static const char *const words[] = {"err", "fail", "warning", "timeout", "unavailable", "unknown", "not found"};
-    /* This line ends good and bad runs alike. */
-    if (strstr(line, "Activity session destroyed")) {
-        return false;
-    }
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (text_contains_folded(line, words[i])) {
             return true;
@@ -93,6 +96,10 @@ static const char *explanation(const replayer *tool, const char *output)
         const char *line = text_trim(memory, lines.items[i]);
         size_t name_length = strcspn(line, "= ");
         if (*line == '\0' || strchr("\"{}]", *line) || line[name_length] == '=' || strstr(line, "\":")) {
+            continue;
+        }
+        /* This line ends good and bad runs alike. */
+        if (strstr(line, "Activity session destroyed")) {
             continue;
         }
         last = text_truncate(memory, text_printable(memory, line), QUOTED_WIDTH);
@@ -162,11 +169,15 @@ const char *replayer_logs(replayer *tool, bool errors_only)
     replayer_metadata(tool);
     const char *flag = errors_only ? "--metadata-logs-errors" : "--metadata-logs";
     os_process_result run = run_on_capture(tool, &flag, 1);
-    if (!os_process_succeeded(&run)) {
+    const char *log =
+        text_starts_with(run.out.text, BYTE_ORDER_MARK) ? run.out.text + strlen(BYTE_ORDER_MARK) : run.out.text;
+    /* A capture's own log may start with an error too, so only the replayer's known ones count. */
+    if (!os_process_succeeded(&run) || text_starts_with(log, "ERROR: File does not exist") ||
+        text_starts_with(log, "ERROR: Invalid file header")) {
         replayer_fail(tool, tool->install.replayer, &run, "the capture's log");
     }
-    bool is_empty = text_starts_with(run.out.text, "No log messages found");
-    return is_empty ? "" : privacy_text(tool->memory, &tool->hidden, run.out.text);
+    bool is_empty = text_starts_with(log, NO_MESSAGES) || strstr(log, "\n" NO_MESSAGES);
+    return is_empty ? "" : privacy_text(tool->memory, &tool->hidden, log);
 }
 
 cursor replayer_screenshot(replayer *tool)
@@ -212,27 +223,34 @@ static bool can_time_gpu(replayer *tool)
     return !installed.text || nsight_version_compare(installed, first, 2) >= 0;
 }
 
+static bool rejects_gpu_time(const os_process_result *run)
+{
+    return !run->timed_out && (strstr(run->out.text, GPU_TIME_FLAG) || strstr(run->err.text, GPU_TIME_FLAG));
+}
+
 const char *replayer_time(replayer *tool, gpu_queue *queue, const timing_plan *plan, text_list *warnings)
 {
     arena *memory = tool->memory;
-    const char *flags[] = {"--no-user-input",
-                           "--no-block-on-incompatibility",
-                           "--present-hidden",
-                           "--vsync-off",
-                           "--loop-count",
-                           text_format(memory, "%" PRId64, plan->loop_count),
-                           "--perf-report-dir",
-                           plan->folder,
-                           "--collect-gpu-frametimes"};
+    const char *flags[] = {"--no-user-input",   "--no-block-on-incompatibility",
+                           "--present-hidden",  "--vsync-off",
+                           "--loop-count",      text_format(memory, "%" PRId64, plan->loop_count),
+                           "--perf-report-dir", plan->folder,
+                           GPU_TIME_FLAG};
     bool times_gpu = plan->collect_gpu_time && can_time_gpu(tool);
-    if (plan->collect_gpu_time && !times_gpu) {
-        VECTOR_PUSH(memory, *warnings, "gpuTimeMs needs Nsight Graphics 2026.3 or later.");
-    }
     arena *turn = arena_new(memory);
     gpu_queue_enter(queue, turn);
     os_process_result run = run_on_capture(tool, flags, COUNT_OF(flags) - !times_gpu);
-    arena_free(turn);
     const char *table = replayer_find_output(memory, plan->folder, "iteration_times.csv");
+    /* A folder's name can be wrong about the version in it. */
+    if (!table && times_gpu && rejects_gpu_time(&run)) {
+        times_gpu = false;
+        run = run_on_capture(tool, flags, COUNT_OF(flags) - 1);
+        table = replayer_find_output(memory, plan->folder, "iteration_times.csv");
+    }
+    arena_free(turn);
+    if (plan->collect_gpu_time && !times_gpu) {
+        VECTOR_PUSH(memory, *warnings, "gpuTimeMs needs Nsight Graphics 2026.3 or later.");
+    }
     if (!table) {
         replayer_fail(tool, tool->install.replayer, &run, "writing iteration_times.csv");
     }

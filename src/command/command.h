@@ -67,8 +67,8 @@ const command *command_prepare(request *call, const command *chosen, const value
 
 // clang-format off
 #define PROFILE_PARAM \
-    {"profile", PARAM_PATH, "A Nsight Systems report (.nsys-rep, .qdrep) or its SQLite export", .required = true, \
-     .positional = true}
+    {"profile", PARAM_PATH, "A Nsight Systems report (.nsys-rep, .qdrep), its SQLite export or a folder of ranks; " \
+     "diagnose, ask, info and verify also take a GPU Trace", .required = true, .positional = true}
 // clang-format on
 
 /* The profile at that path, and the request's scope in it. Both are valid as long as call->memory. */

@@ -187,7 +187,9 @@ const command diff_command[] = {
                    "nsift diff --against baseline:main after.nsys-rep --gate 5 --format markdown",
         .params =
             (const param[]){
-                {"before", PARAM_PATH, "The run before the change: a profile, or baseline:NAME", .positional = true},
+                {"before", PARAM_PATH,
+                 "The run before the change: a profile, a folder of ranks, a GPU Trace or baseline:NAME",
+                 .positional = true},
                 {"after", PARAM_PATH, "The run after it", .positional = true},
                 {"gate", PARAM_REAL, "Fail if the run is slower by more than this many percent", .min = 0, .max = 1e6},
                 {"limit", PARAM_INT, "The most rows in each list; 0 for all", DEFAULT_LIMIT, .min = 0, .max = 1e9},

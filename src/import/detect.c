@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "import/decompress.h"
+#include "import/graphics/location.h"
+#include "import/job/files.h"
 #include "import/job/job_source.h"
 #include "import/report/report.h"
 #include "import/sqlite/sqlite_source.h"
@@ -14,7 +16,8 @@ enum {
     HEAD_BYTES = 256
 };
 
-#define EXPECTED "nsift needs a Nsight Systems report (.nsys-rep, .qdrep) or its SQLite export"
+#define EXPECTED                                                                                                       \
+    "nsift needs a Nsight Systems report (.nsys-rep, .qdrep) or its SQLite export, or for some commands a GPU Trace"
 
 #define RAW_STREAM                                                                                                     \
     "a raw Nsight Systems stream (.qdstrm), not yet a report; convert it with NVIDIA's 'QdstrmImporter -i FILE', "     \
@@ -54,6 +57,27 @@ _Noreturn static void reject(const char *path, const char *head)
     fail(FAULT_INPUT, "%s is not a profile; " EXPECTED, path);
 }
 
+/* The commands that read these have taken them before they come here. */
+static void reject_graphics(arena *owner, const char *path)
+{
+    arena *scratch = arena_new(owner);
+    bool is_capture = graphics_file_kind_of(scratch, path) == GRAPHICS_FILE_CAPTURE;
+    bool is_graphics = is_graphics_input(scratch, path);
+    arena_free(scratch);
+    if (is_capture) {
+        fail(FAULT_INPUT,
+             "%s is a Graphics Capture, and this needs a Nsight Systems profile; start with 'nsift graphics "
+             "inspect_capture'",
+             path);
+    }
+    if (is_graphics) {
+        fail(FAULT_INPUT,
+             "%s is a GPU Trace, and this needs a Nsight Systems profile; use 'nsift diagnose', 'nsift ask', "
+             "'nsift diff' or a Graphics tool such as 'nsift graphics get_gpu_trace_summary'",
+             path);
+    }
+}
+
 static source *open_by_content(arena *owner, const char *file_path, const char *path, bool may_be_compressed)
 {
     os_file *file = os_file_open(owner, file_path);
@@ -78,12 +102,16 @@ static source *open_by_content(arena *owner, const char *file_path, const char *
     if (may_be_compressed && text_starts_with(head, "\x28\xb5\x2f\xfd")) {
         return open_by_content(owner, decompress_zstd(owner, file), path, false);
     }
+    reject_graphics(owner, path);
     reject(path, head);
 }
 
 source *import_open_source(arena *owner, const char *path)
 {
     if (os_path_examine(path).kind == OS_PATH_FOLDER) {
+        if (job_folder_profiles(owner, path).count == 0) {
+            reject_graphics(owner, path);
+        }
         return job_source_open(owner, path);
     }
     return open_by_content(owner, path, text_copy(owner, path), true);

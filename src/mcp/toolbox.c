@@ -2,48 +2,25 @@
 #include "mcp/toolbox.h"
 
 #include "base/error.h"
-#include "base/json.h"
-
-/* The members that mean the same in every result that has them. Results have others too, and gain more over time. */
-static const char result_members[] =
-    "{\"schema\": {\"type\": \"integer\"},"
-    " \"status\": {\"type\": \"string\", \"description\": \"ok, or unavailable with a reason\"},"
-    " \"reason\": {\"type\": \"string\", \"description\": \"Why the profile cannot answer, and what to capture\"},"
-    " \"warnings\": {\"type\": \"array\", \"items\": {\"type\": \"string\"}},"
-    " \"verify\": {\"type\": \"string\", \"description\": \"A command line that reproduces the result\"},"
-    " \"scope\": {\"type\": \"object\", \"description\": \"The window, GPUs and processes really used\"},"
-    " \"analysis\": {\"type\": \"string\"},"
-    " \"summary\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}},"
-    " \"rows\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}},"
-    " \"total_rows\": {\"type\": \"integer\", \"description\": \"Before max_rows or limit\"},"
-    " \"definitions\": {\"type\": \"object\", \"description\": \"What each figure means\"},"
-    " \"topics\": {\"type\": \"array\", \"items\": {\"type\": \"string\"}},"
-    " \"primary\": {\"anyOf\": [{\"type\": \"object\"}, {\"type\": \"null\"}], \"description\": \"The answer\"},"
-    " \"findings\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}, \"description\": \"Other findings\"},"
-    " \"not_checked\": {\"type\": \"array\"},"
-    " \"verdict\": {\"type\": \"string\"},"
-    " \"claims\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}},"
-    " \"skills\": {\"type\": \"array\", \"items\": {\"type\": \"object\"}},"
-    " \"page\": {\"type\": \"object\", \"description\": \"Present if the result was cut to fit: lists gives first, "
-    "count"
-    " and total for each cut list, and next_cursor is the cursor for the rest, or null\"}}";
+#include "mcp/result_members.h"
 
 typedef struct {
     const char *tool;
     const char *always; /* Members of the result, beside `schema`. */
     const char *sometimes;
     bool is_repeatable;
+    bool reads_gpu_trace;
 } tool_traits;
 
 /* In the order of an investigation, which is also that of the list. Any other tool follows, with `other_tools`. */
 static const tool_traits known_tools[] = {
-    {"diagnose_profile", "scope topics primary findings", "not_checked", true},
-    {"ask_profile", "topics primary findings", "scope not_checked", true},
-    {"profile_info", "", "scope warnings verify", true},
+    {"diagnose_profile", "scope topics primary findings", "not_checked", true, true},
+    {"ask_profile", "topics primary findings", "scope not_checked", true, true},
+    {"profile_info", "", "scope warnings verify", true, true},
     {"list_skills", "skills", ""},
     {"run_skill", "analysis status scope summary rows total_rows definitions warnings verify", "reason", true},
-    {"verify_claims", "verdict claims", ""},
-    {"diff_profiles", "verdict", "warnings verify", true},
+    {"verify_claims", "verdict claims", "", false, true},
+    {"diff_profiles", "verdict", "change_pct basis warnings verify", true, true},
     {"compare_ranks", "summary rows", "status reason definitions warnings verify", true},
     {"run_stats", "status scope rows total_rows verify", "reason", true},
     {"query_sql", "rows", "warnings verify", true},
@@ -176,6 +153,17 @@ static value *input_schema(arena *memory, const command *tool)
     return schema;
 }
 
+static const char *graphics_members(const command *tool)
+{
+    if (text_equal(tool->tool, "get_gpu_trace_summary") || text_equal(tool->tool, "summarize_gpu_trace_range")) {
+        return "topLevelThroughput activeThreadsPerWarp smWarpOccupancy";
+    }
+    if (text_equal(tool->tool, "open_gpu_trace_export") || text_equal(tool->tool, "collect_gpu_trace_report")) {
+        return "report_id inventory";
+    }
+    return tool->is_graphics && param_find(tool->params, "offset") ? "total nextOffset rows" : "";
+}
+
 static value *output_schema(arena *memory, const command *tool, const value *members)
 {
     const tool_traits *traits = traits_of(tool);
@@ -183,7 +171,7 @@ static value *output_schema(arena *memory, const command *tool, const value *mem
     value_set_text(schema, "type", "object");
     value *properties = value_set_object(schema, "properties");
     value *required = value_set_array(schema, "required");
-    const char *const lists[] = {"schema", traits->always, traits->sometimes, "page"};
+    const char *const lists[] = {"schema", traits->always, traits->sometimes, graphics_members(tool), "page"};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         text_list names = text_split(memory, lists[i], ' ');
         for (size_t j = 0; j < names.count && *lists[i]; j++) {
@@ -196,16 +184,24 @@ static value *output_schema(arena *memory, const command *tool, const value *mem
     return schema;
 }
 
+static const char *description_of(arena *memory, const command *tool)
+{
+    const char *more = traits_of(tool)->reads_gpu_trace
+                           ? " It also reads a Nsight Graphics GPU Trace: give its path or its report_id."
+                           : "";
+    return text_format(memory, "%s%s", tool->help ? tool->help : tool->summary, more);
+}
+
 value *mcp_tool_list(arena *memory, const mcp_toolbox *toolbox)
 {
-    const value *members = json_parse(memory, result_members, sizeof result_members - 1, "the output schemas");
+    const value *members = mcp_result_members(memory);
     value *list = value_array(memory);
     for (size_t i = 0; i < toolbox->tools.count; i++) {
         const command *tool = toolbox->tools.items[i];
         value *entry = value_push_object(list);
         value_set_text(entry, "name", tool->tool);
         value_set_text(entry, "title", tool->summary);
-        value_set_text(entry, "description", tool->help ? tool->help : tool->summary);
+        value_set_text(entry, "description", description_of(memory, tool));
         value_set(entry, "inputSchema", input_schema(memory, tool));
         /* Some clients drop an image that comes beside structured content. */
         if (!tool->gives_image) {

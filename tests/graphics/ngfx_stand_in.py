@@ -100,6 +100,7 @@ def write_timing(args, scenario):
         gpu = frame - 1 if getattr(args, "collect_gpu_frametimes", False) else -1
         cells = [1000 / (frame + 2), 1000 / frame, 0.5, 1.5, 1, frame - 1, frame, gpu, 1, 0.25 if i == 0 else -1, 0]
         lines.append(", ".join([str(i), *(f"{cell:.3f}".replace(".", scenario["decimal_mark"]) for cell in cells)]))
+    lines = scenario.get("iteration_times", lines)
     (args.perf_report_dir / "report").mkdir()
     (args.perf_report_dir / "report" / "iteration_times.csv").write_text("\n".join(lines) + "\n")
 

@@ -141,3 +141,67 @@ def test_real_traces(nsift, shared):
     assert findings(answer)["costliest_calls"]["items"][0]["duration_ms"] == 19.231968
     idle = nsift.json("diagnose", folder / "ampere-2026.1-sampler-run1")["primary"]
     assert idle["impact_ms"] == pytest.approx(11.4001 * (1 - 0.634182))
+
+
+UNITS = {
+    "rtcore__throughput" + PCT: 7,
+    "GPUTrace.WorldPipe_throughput" + PCT: 11,
+    "GPUTrace.ScreenPipe_throughput" + PCT: 65,
+    "gr__compute_cycles_active_queue_async" + PCT: 12.5,
+    "fe__draw_count.sum": 74,
+    "gr__dispatch_count.sum": 2,
+}
+
+
+@pytest.mark.parametrize(
+    "question, found, said",
+    [
+        ("is ray tracing the bottleneck?", "unit_not_bound", "RT Core is not the limit, at 7.0%"),
+        ("光追是瓶颈吗", "unit_not_bound", "7.0%"),
+        ("are we geometry limited or pixel limited?", "unit_busy", "World Pipe is at 11.0%"),
+        ("am I ALU bound?", "throughput_bound", "SM"),
+        ("how long is the ray tracing pass", "costliest_passes", "Light/Dark"),
+        ("is the front end the limit", "no_metrics", ""),
+        ("is it texture bound", "memory_not_bound", "no throughput for L1TEX"),
+        ("how busy is L2", "memory_not_bound", "L2 is at 20.5%"),
+        ("is async compute being used", "async_compute", "12.5%"),
+        ("how many draw calls are there", "work_counts", "74 draws and 2 dispatches"),
+        ("what about the light?", "named_pass", "6.00 ms"),
+    ],
+)
+def test_a_question_on_one_unit_or_count_is_answered_by_it(nsift, tmp_path, question, found, said):
+    answer = nsift.json("ask", write_export(tmp_path, metrics=UNITS), question)
+    assert answer["primary"]["id"] == found and said in answer["primary"]["title"]
+    assert nsift.json("verify", tmp_path, "-", input=json.dumps(answer))["verdict"] == "supported"
+
+
+def test_the_costliest_draw_is_no_dispatch(nsift, tmp_path):
+    (tmp_path / "trace").write_bytes(sample_trace(tmp_path))
+    assert "DrawInstanced" in nsift.json("ask", tmp_path / "trace", "which draw is slowest?")["primary"]["title"]
+
+
+def test_waiting_for_memory_is_not_called_fine(nsift, tmp_path):
+    export = write_export(tmp_path, metrics={STALLED + "long_scoreboard_pipe_l1tex" + PCT: 150, **STALLS})
+    primary = nsift.json("ask", export, "is it memory bound?")["primary"]
+    assert primary["verdict"] == "info" and "75.0% of the active warps" in primary["title"]
+
+
+def test_diagnose_puts_a_topic_first(nsift, tmp_path):
+    answer = nsift.json("diagnose", write_export(tmp_path), "--topic", "memory")
+    assert answer["primary"]["id"] == "memory_not_bound" and "throughput_bound" in findings(answer)
+
+
+def test_a_pass_of_many_small_markers_is_named(nsift, tmp_path):
+    lights = [(2, f"Light {number}", 0.5, 10) for number in range(10)]
+    ranges = [(0, "Frame", 8, 10), (1, "Lights", 5, 10), *lights, (1, "Sky", 2, 10)]
+    title = findings(nsift.json("diagnose", write_export(tmp_path, ranges=ranges)))["costliest_passes"]["title"]
+    assert "`Frame/Sky`, with 2.00 ms" in title and "`Frame/Lights` costs most: 5.00 ms" in title
+
+
+def test_what_an_export_lacks_is_not_made_up(nsift, tmp_path):
+    tables = write_export(tmp_path) / "BASE"
+    (tables / "REPRO_INFO.xls").write_text("Limited To\t3 Submits\n")
+    (tables / "D3DPERF_EVENTS.xls").unlink()
+    answer = nsift.json("diagnose", tmp_path)
+    assert "frame_time" not in findings(answer) and "3 Submits" in findings(answer)["traced_time"]["title"]
+    assert "D3DPERF_EVENTS.xls" in answer["not_checked"][0]["why"]

@@ -247,3 +247,34 @@ def test_an_interrupt_ends_the_whole_tree_and_cleans_up(nsift, station):
         running.send_signal(signal.SIGINT)
     assert running.returncode == 130 and not list((station.home / "tmp").iterdir())
     wait_until(lambda: all(map(has_ended, station.hanging())))
+
+
+@pytest.mark.parametrize("column", ["msDataResetTimePerFrame", "msUploadTime"])
+def test_the_reset_is_whole_whatever_its_columns(station, column):
+    header = f"i, replayTotalFps, replayAdjustedFps, msResetTimePerFrame, {column}, msFrameTime, mae"
+    lines = [header, "0, 100, 250, 1, 5, 4, 0.5", "1, 100, 250, 1, 5, 4, -1"]
+    result = station("profile_capture", "--loop-count", 2, iteration_times=lines)
+    assert result["summary"]["resetTotalMsPerFrame"]["median"] == pytest.approx(6)
+    assert result["iterations"][1]["otherColumns"] == {column: 5} and result["firstScreenshotMae"] == 0.5
+
+
+def test_a_replayer_older_than_its_folder_says_is_run_without_gpu_time(nsift, tmp_path):
+    env = environment(tmp_path, install(tmp_path / "Nsight Graphics 2026.3", "2026.1.0"))
+    result = nsift.json("graphics", "profile_capture", write_capture(tmp_path / "a.ngfx-capture"), env=env)
+    assert result["summary"]["gpuTimeMs"] is None and "2026.3" in result["warnings"][0]
+
+
+def test_a_variable_that_holds_the_name_of_the_gpu_is_no_other_gpu(station):
+    flags = {"process_environment": ["DEVICE_FILTER=NVIDIA GeForce RTX 4070"]}
+    assert station("inspect_capture", flags=flags)["warnings"] == []
+
+
+def test_what_the_replayer_says_itself_is_no_log(station):
+    assert station("get_capture_logs", logs=["\ufeffNo log messages found with severity >= 2"])["total"] == 0
+    assert "259" in station.error("get_capture_logs", logs=["ERROR: File does not exist"])
+    assert station("get_capture_logs", logs=["ERROR: device lost"])["total"] == 1
+
+
+def test_an_unknown_type_lists_the_known(station):
+    assert "Resource, Heap" in station("list_capture_resources", "--type-name", "ID3D12Resource")["warnings"][0]
+    assert station("list_capture_resources", "--type-name", "heap")["warnings"] == []

@@ -86,3 +86,19 @@ def test_real_traces(nsift, shared):
     assert result["calls"][0]["delta_ms"] == pytest.approx(17.389920 - 19.231968)
     assert {(row["status"], row["hash"]) for row in result["shaders"]} >= {("removed", "259d160d47b7d525")}
     nsift("diff", second, first, "--gate", 5, code=1)
+
+
+def test_markers_added_inside_a_pass_do_not_move_its_time(diff):
+    plain = [(0, "Shadows", 2, 10), (0, "Sky", 1, 10)]
+    split = [
+        (0, "Shadows", 2.5, 10),
+        (1, "Near/Far", 2.5, 10),
+        (2, "Cull", 1, 10),
+        (0, "Sky", 1, 10),
+        (0, "UI", 0.25, 10),
+    ]
+    rows = diff({"ranges": plain}, {"ranges": split})["rows"]
+    assert [(row["path"], row["delta_ms"], row["includes_inner"]) for row in rows] == [
+        ("Shadows", 0.5, True),
+        ("UI", 0.25, False),
+    ]

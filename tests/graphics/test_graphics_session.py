@@ -82,3 +82,24 @@ def test_cancelling_a_replay_ends_its_processes(session, programs, tmp_path):
     session.notify("notifications/cancelled", requestId=number)
     wait_until(lambda: all(map(has_ended, hanging())))
     assert open_ids(session) == set() and not session.unread
+
+
+def test_a_report_id_stands_for_a_profile(session, tmp_path):
+    capture = write_capture(tmp_path / "frame.ngfx-capture", flags={"has_unsupported_operation": True})
+    collected = session.call("collect_gpu_trace_report", capture_path=capture)["report_id"]
+    answer = session.call("diagnose_profile", profile=collected)
+    assert answer["primary"]["id"] == "throughput_bound" and "unsupported" in answer["warnings"][0]
+    assert (
+        session.call("verify_claims", profile=collected, claims=answer["primary"]["evidence"])["verdict"] == "supported"
+    )
+    slower = write_export(tmp_path / "slower", frame_ms=12)
+    assert session.call("diff_profiles", before=collected, after=slower)["change_pct"] == pytest.approx(20)
+    session.call("release_gpu_trace_report", report_id=collected)
+    assert "open_gpu_trace_export" in session.error("diagnose_profile", profile=collected)
+
+
+def test_a_systems_tool_names_the_tools_for_a_graphics_file(session, tmp_path):
+    export = write_export(tmp_path / "export")
+    for path in export, export / "BASE" / "FRAME.xls":
+        assert "diagnose_profile" in session.error("run_skill", profile=path, skill_name="top_kernels")
+    assert "with inspect_capture" in session.error("query_sql", profile=write_capture(tmp_path / "frame"))

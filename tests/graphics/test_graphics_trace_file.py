@@ -358,3 +358,15 @@ def test_real_traces(
     assert trace("get_gpu_trace_screenshot")["image"]["size_bytes"] == 5366
     shown = json.dumps([overview, event, trace("get_gpu_trace_information"), trace("list_gpu_trace_shader_pipelines")])
     assert not [word for word in ("trace_user", "build-host", "svchost") if word in shown]
+
+
+def test_windows_over_samples_that_were_counted_in_advance(built):
+    # Sample i is at 10 i + 5 ns, and its type changes every 1000. The last 500 have no time.
+    count = 140_000
+    samples = [(0x10, 3 + i // 1000 % 2) for i in range(count + 500)]
+    trace = built(samples=[storage(samples, [(10 * i, i) for i in range(0, count + 1, 100)])])
+    assert trace.reasons() == {"barrier": 70_500, "membar": 70_000}
+    for first, end in (0, count), (1234, 139_001), (35_200, 70_300), (36_000, 37_500):
+        odd = sum(i // 1000 % 2 for i in range(first, end))
+        window = "--start-ns", EPOCH + 10 * first, "--end-ns", EPOCH + 10 * end
+        assert trace.reasons(*window) == {"barrier": end - first - odd, "membar": odd}

@@ -17,7 +17,7 @@ text_list capture_replay_warnings(arena *memory, const capture_metadata *metadat
         VECTOR_PUSH(memory, warnings, "The capture is marked non-portable: it may replay wrongly on another machine.");
     }
     const char *captured_on = value_get_text(metadata->fields, "primary_gpu");
-    if (captured_on && metadata->replay_gpu && !text_equal(captured_on, metadata->replay_gpu)) {
+    if (metadata->replays_on_other_gpu) {
         VECTOR_PUSH(memory, warnings,
                     text_format(memory, "The capture was made on %s, and this machine replays on %s.", captured_on,
                                 metadata->replay_gpu));
@@ -171,6 +171,27 @@ static bool text_passes(const gpu_query *query, const char *parameter, const cha
     return !wanted || (text && test(text, wanted));
 }
 
+/* The replayer's names for types are not the APIs' own: VkImage is Image. */
+static void warn_of_unknown_type(gpu_query *query, const capture_objects *objects)
+{
+    const char *wanted = value_get_text(query->args, "type_name");
+    key_index known = {.memory = query->memory};
+    text_list types = {0};
+    for (size_t i = 0; wanted && i < objects->count; i++) {
+        const char *type = objects->items[i].type_name;
+        if (type && text_equal_folded(type, wanted)) {
+            return;
+        }
+        if (type && key_index_add(&known, hash_bytes(type, strlen(type)), 0) == types.count) {
+            VECTOR_PUSH(query->memory, types, type);
+        }
+    }
+    if (types.count > 0) {
+        gpu_query_warn(query, "No object has the type '%s'. The capture's types are %s.", wanted,
+                       text_join(query->memory, types.items, types.count, ", "));
+    }
+}
+
 void query_capture_resources(gpu_query *query, const capture_objects *objects)
 {
     ranking order = {0};
@@ -190,6 +211,7 @@ void query_capture_resources(gpu_query *query, const capture_objects *objects)
     if (!has_creators && value_has(query->args, "creator_contains")) {
         gpu_query_warn(query, "The replayer names no object's creator, so creator_contains matches nothing.");
     }
+    warn_of_unknown_type(query, objects);
     ranking shown = listing_of(query, order);
     for (size_t i = 0; i < shown.count; i++) {
         value *row = listed_row(query, i);
@@ -217,22 +239,49 @@ void query_capture_logs(gpu_query *query, const char *log)
     listing_end(&list);
 }
 
-/* Releases split the reset into different columns; failing those, it is what the two rates differ by. */
+static bool is_known_column(const char *name)
+{
+    static const char *const known[] = {"i",
+                                        "replayTotalFps",
+                                        "replayAdjustedFps",
+                                        "msResetTimePerFrame",
+                                        "msSubmitTime",
+                                        "msFinishTime",
+                                        "msResetFinishTimePerFrame",
+                                        "msFrameTime",
+                                        "msGpuTime",
+                                        "numFrames",
+                                        "mae",
+                                        "maeToleranceOverride"};
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (text_equal(name, known[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Releases split the reset into different columns. Where a time of unknown meaning might be one of them, or there are
+ * none, it is what the two rates differ by. */
 static double reset_ms(const value *raw)
 {
+    double by_rates = 1000 / value_get_real(raw, "replayTotalFps") - 1000 / value_get_real(raw, "replayAdjustedFps");
     double sum = NAN;
+    bool may_lack_a_part = false;
     for (size_t i = 0; i < value_count(raw); i++) {
         const char *column = value_key_at(raw, i);
         double part = value_as_real(value_at(raw, i));
-        if (text_starts_with(column, "msReset") && text_contains_folded(column, "total")) {
+        bool is_time = text_starts_with(column, "ms");
+        bool is_reset = is_time && text_contains_folded(column, "reset");
+        may_lack_a_part |= is_time && !is_reset && !is_known_column(column);
+        if (is_reset && text_contains_folded(column, "total")) {
             return part;
         }
-        if (text_starts_with(column, "msReset") && !isnan(part)) {
+        if (is_reset && !isnan(part)) {
             sum = isnan(sum) ? part : sum + part;
         }
     }
-    return isnan(sum) ? 1000 / value_get_real(raw, "replayTotalFps") - 1000 / value_get_real(raw, "replayAdjustedFps")
-                      : sum;
+    return isnan(sum) || (may_lack_a_part && isfinite(by_rates)) ? by_rates : sum;
 }
 
 static void describe_iteration(const value *raw, value *row)
@@ -249,6 +298,12 @@ static void describe_iteration(const value *raw, value *row)
     value_set_real(row, "screenshotMae", value_get_real(raw, "mae"));
     value_set_real(row, "submitTimeMs", value_get_real(raw, "msSubmitTime"));
     value_set_real(row, "finishTimeMs", value_get_real(raw, "msFinishTime"));
+    for (size_t i = 0; i < value_count(raw); i++) {
+        if (!is_known_column(value_key_at(raw, i))) {
+            value *others = value_get(row, "otherColumns");
+            value_set(others ? others : value_set_object(row, "otherColumns"), value_key_at(raw, i), value_at(raw, i));
+        }
+    }
 }
 
 static value *summarize_column(arena *memory, const value *rows, size_t first, const char *key)
@@ -296,6 +351,8 @@ void query_capture_timing(gpu_query *query, const value *iterations)
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         value_set(summary, figures[i], summarize_column(query->memory, rows, warmup, figures[i]));
     }
+    /* Nsight compares the first iteration's image only, and the summary usually leaves that one out. */
+    value_set(query->result, "firstScreenshotMae", value_get(value_at(rows, 0), "screenshotMae"));
     value_set_int(query->result, "warmupIterations", (int64_t)warmup);
     value_set(query->result, "iterations", rows);
 }

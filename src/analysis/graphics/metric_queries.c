@@ -66,6 +66,7 @@ static void set_throughput(const metric_view *view)
         {"otherThroughput", "frontEnd", "fe__throughput"},
         {"activity", "graphicsEngineActive", "gr__cycles_active"},
         {"activity", "waitForIdle", "fe__cycles_stalled_cmd_wfi_queue_sync"},
+        {"activity", "asyncComputeActive", "gr__compute_cycles_active_queue_async"},
     };
     value *result = view->query->result;
     for (size_t i = 0; i < COUNT_OF(units); i++) {
@@ -77,6 +78,8 @@ static void set_throughput(const metric_view *view)
     value_set(activity, "l1texHitRate", metric_value(view, "l1tex__t_sector_hit_rate", ".pct", "%"));
     value_set(activity, "l2HitRate", metric_value(view, "lts__average_t_sector_hit_rate_realtime", ".pct", "%"));
     value_set(activity, "gpuCycles", metric_value(view, "gpc__cycles_elapsed", ".avg", "cycles"));
+    value_set(activity, "draws", metric_value(view, "fe__draw_count", ".sum", "draws"));
+    value_set(activity, "dispatches", metric_value(view, "gr__dispatch_count", ".sum", "dispatches"));
 }
 
 static void set_threads(const metric_view *view)
@@ -181,6 +184,7 @@ void query_summary(gpu_query *query)
     value_set_text(query->result, "gpu", gpu_fact_text(&report->facts, "Device Name"));
     value_set_text(query->result, "gpuClocks", gpu_fact_text(&report->facts, "GPU Clocks"));
     value_set_text(query->result, "metricSet", gpu_fact_text(&report->facts, "Metric Set"));
+    value_set_text(query->result, "limitedTo", gpu_fact_text(&report->facts, "Limited To"));
     set_frame_range(query);
     set_summary(&(metric_view){query, report->tables.metrics});
     if (report->tables.metrics.count == 0) {

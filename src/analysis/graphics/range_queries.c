@@ -91,8 +91,8 @@ typedef struct {
 
 typedef VECTOR(pass) pass_list;
 
-/* Less than a nanosecond is left over from the arithmetic, not from the pass. */
-static const double rounding_ms = 5e-7;
+/* The tables round to six digits, so this share of a range is left over from the arithmetic, not from the pass. */
+static const double rounding_share = 1e-5;
 
 static pass_list add_up(arena *memory, const timed_labels *source)
 {
@@ -118,7 +118,7 @@ static pass_list add_up(arena *memory, const timed_labels *source)
         pass *sum = &passes.items[id];
         sum->count++;
         sum->total_ms += duration_ms;
-        sum->self_ms += duration_ms - inner_ms[i] > rounding_ms ? duration_ms - inner_ms[i] : 0;
+        sum->self_ms += duration_ms - inner_ms[i] > rounding_share * duration_ms ? duration_ms - inner_ms[i] : 0;
         sum->longest = duration_ms > source->duration_ms[sum->longest] ? i : sum->longest;
     }
     return passes;
@@ -143,6 +143,10 @@ void query_passes(gpu_query *query)
     bool exported = !report->trace || (report->tables.ranges.count > 0 && report->files.tables[EXPORT_EVENTS]);
     timed_labels source = exported ? exported_labels(query) : traced_labels(query, report->trace);
     pass_list passes = add_up(query->memory, &source);
+    if (exported && !report->files.tables[EXPORT_EVENTS]) {
+        gpu_query_unavailable(query, "D3DPERF_EVENTS.xls, which has the markers' times, is missing.");
+        return;
+    }
     if (passes.count == 0) {
         gpu_query_unavailable(query,
                               "The trace has no closed, timed markers. Label passes with BeginEvent and EndEvent "

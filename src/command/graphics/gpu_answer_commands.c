@@ -9,7 +9,7 @@
 
 static bool has_gpu_trace(const request *call)
 {
-    return is_graphics_input(call->memory, value_get_text(call->args, "profile"));
+    return names_gpu_trace(call->memory, value_get_text(call->args, "profile"));
 }
 
 static gpu_source source_of(request *call)
@@ -36,7 +36,13 @@ static value *answer(request *call, const inquiry *asked)
 static value *run_diagnose(request *call)
 {
     language spoken = language_from_tag(value_get_text(call->args, "lang"));
-    return answer(call, &(inquiry){.spoken = spoken, .topics = {TOPIC_OVERVIEW}, .topic_count = 1});
+    inquiry asked = {.spoken = spoken, .topics = {TOPIC_OVERVIEW, TOPIC_OVERVIEW}, .topic_count = 2};
+    for (topic subject = 0; subject < TOPIC_COUNT; subject++) {
+        if (text_equal(topic_name(subject), value_get_text(call->args, "topic"))) {
+            asked.topics[0] = subject;
+        }
+    }
+    return answer(call, &asked);
 }
 
 /* "Frame 2" picks that frame, unless an option does. */

@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "command/compare.h"
 #include "command/graphics/judged_source.h"
-#include "import/graphics/location.h"
 #include "judge/graphics/gpu_diff.h"
 #include "render/compare_pages.h"
 
@@ -12,17 +11,18 @@ static bool has_gpu_trace(const request *call)
 {
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(path_names) && !found; i++) {
-        found = is_graphics_input(call->memory, value_get_text(call->args, path_names[i]));
+        found = names_gpu_trace(call->memory, value_get_text(call->args, path_names[i]));
     }
     return found;
 }
 
-static const char *verify_command(const request *call, text_list paths, const gpu_source *source, diff_options options)
+static const char *verify_command(const request *call, const gpu_source sources[2], diff_options options)
 {
+    const gpu_source *source = &sources[1];
     arena *memory = call->memory;
     writer *words = writer_to_memory(memory);
-    write_format(words, "nsift diff %s %s", compare_path_word(memory, paths.items[0]),
-                 compare_path_word(memory, paths.items[1]));
+    write_format(words, "nsift diff %s %s", compare_path_word(memory, value_get_text(sources[0].scope, "path")),
+                 compare_path_word(memory, value_get_text(source->scope, "path")));
     if (value_has(source->scope, "frame")) {
         write_format(words, " --step %s", param_value_text(memory, value_get(source->scope, "frame")));
     }
@@ -57,14 +57,15 @@ static value *run_diff(request *call)
     sources[1] = judged_source(call, paths.items[1]);
     value *result = gpu_diff(sources, options);
     warn_of_unapplied_scope(&sources[1], result);
-    value_set_text(result, "verify", verify_command(call, paths, &sources[1], options));
+    value_set_text(result, "verify", verify_command(call, sources, options));
     return result;
 }
 
 static void render_diff(page *view, const value *result)
 {
     static const char *const lists[][3] = {
-        {"rows", "Passes, without the markers inside them", "status before_ms after_ms delta_ms change_pct path"},
+        {"rows", "Passes, without the markers inside them unless only one trace has any",
+         "status before_ms after_ms delta_ms change_pct path"},
         {"calls", "Calls, per frame", "status before_ms after_ms delta_ms change_pct call"},
         {"shaders", "Shaders, with their share of the samples", "status before_pct after_pct stage hash"},
         {"stalls", "Stalls, as a share of the active warps", "before_pct after_pct delta_pct stall"},
@@ -73,7 +74,11 @@ static void render_diff(page *view, const value *result)
     page_diff_verdict(view, result);
     page_warnings(view, value_get(result, "warnings"));
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        if (value_count(value_get(result, lists[i][0])) > 0) {
+        const value *first = value_at(value_get(result, lists[i][0]), 0);
+        if (first && text_equal(lists[i][0], "shaders") && !value_has(first, "delta_pct")) {
+            page_heading(view, "Shaders that differ (without samples, their cost is not known)");
+            page_table(view, value_get(result, "shaders"), text_split(view->memory, "status stage hash", ' '));
+        } else if (first) {
             page_heading(view, "%s", lists[i][1]);
             page_table(view, value_get(result, lists[i][0]), text_split(view->memory, lists[i][2], ' '));
         }

@@ -164,7 +164,7 @@ const command gpu_report_commands[] = {
         .help =
             "Replays a capture on this machine's GPU under Nsight's GPU Trace, and keeps the report open. Returns a "
             "report_id, and inventory.capabilities, which marks each kind of data complete, partial or "
-            "unavailable. Queries on the report never start Nsight again.",
+            "unavailable. Queries on the report never start Nsight again; diagnose and diff take the id too.",
         .example = "nsift graphics collect_gpu_trace_report frame.ngfx-capture --output-directory traces",
         PARAMS(CAPTURE_PARAM, TRACE_PARAMS, {"time_every_action", PARAM_BOOL, "Time each draw and dispatch", "true"},
                {"collect_screenshot", PARAM_BOOL, "Store the frame's image", "true"},

@@ -2,12 +2,15 @@
 #include "command/graphics/judged_source.h"
 
 #include "base/json.h"
+#include "base/regex.h"
 #include "command/graphics/store.h"
+#include "os/path.h"
 
 typedef struct {
     request *call;
     const char *path;
-    value *results; /* By tool and parameters, so that nothing runs twice. */
+    const char *report_id; /* Or NULL. It knows of a replay and of a plugin, which the path does not. */
+    value *results;        /* By tool and parameters, so that nothing runs twice. */
 } judged_trace;
 
 /* Claims name tools too, and must not collect, open or release anything. */
@@ -36,7 +39,8 @@ static const value *run_tool(void *context, const char *tool, const value *param
     const char *key = text_format(memory, "%s %s", tool, json_to_text(memory, params));
     if (!value_has(trace->results, key)) {
         value *given = value_clone(memory, params);
-        value_set_text(given, "path", trace->path);
+        value_set_text(given, trace->report_id ? "report_id" : "path",
+                       trace->report_id ? trace->report_id : trace->path);
         request inner = {memory, trace->call->shared};
         value_set(trace->results, key, command_prepare(&inner, chosen, given)->run(&inner));
     }
@@ -65,12 +69,28 @@ static value *describe_scope(request *call, const char *path)
     return described;
 }
 
+static bool is_report_id(arena *scratch, const char *text)
+{
+    return text && regex_search(regex_new(scratch, "^report-[0-9a-f]{12}$", false, "report_id"), text) &&
+           os_path_examine(text).kind == OS_PATH_MISSING;
+}
+
+bool names_gpu_trace(arena *scratch, const char *path)
+{
+    return is_report_id(scratch, path) || is_graphics_input(scratch, path);
+}
+
 gpu_source judged_source(request *call, const char *path)
 {
-    /* This refuses a capture, which the summary would otherwise replay. */
-    store_at_path(call, path, NULL);
+    const char *id = is_report_id(call->memory, path) ? path : NULL;
+    if (id) {
+        path = text_copy(call->memory, store_with_id(call, id)->report->path);
+    } else {
+        /* This refuses a capture, which the summary would otherwise replay. */
+        store_at_path(call, path, NULL);
+    }
     judged_trace *trace = NEW(call->memory, judged_trace);
-    *trace = (judged_trace){call, path, value_object(call->memory)};
+    *trace = (judged_trace){call, path, id, value_object(call->memory)};
     return (gpu_source){call->memory, trace, run_tool, describe_scope(call, path)};
 }
 

@@ -5,6 +5,9 @@
 #include "command/command.h"
 #include "judge/graphics/source.h"
 
+/* Whether the text is the path of a GPU Trace or a capture, or a report's id. */
+bool names_gpu_trace(arena *scratch, const char *path);
+
 /* Of the request's scope only `step` applies, as a frame. */
 gpu_source judged_source(request *call, const char *path);
 

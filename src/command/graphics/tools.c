@@ -2,7 +2,14 @@
 #include "command/graphics/tools.h"
 
 #include "base/base64.h"
+#include "import/graphics/picture.h"
 #include "os/system.h"
+
+enum {
+    /* A picture for an assistant: some clients refuse a result of over 1 MB, and models see about this much. */
+    LARGEST_UNSCALED_BYTES = 700 * 1000,
+    MOST_SCALED_PIXELS = 1024 * 576,
+};
 
 open_report *request_report(request *call)
 {
@@ -82,6 +89,11 @@ void set_image(request *call, value *result, cursor png)
     const char *path = value_get_text(call->args, "output");
     value *image = value_set_object(result, "image");
     value_set_text(image, "mime_type", "image/png");
+    if (!call->format && cursor_left(&png) > LARGEST_UNSCALED_BYTES) {
+        scaled_picture scaled = picture_shrink(call->memory, png, MOST_SCALED_PIXELS);
+        png = scaled.png;
+        value_set_int(image, "scaled_down_by", (int64_t)scaled.factor);
+    }
     value_set_int(image, "size_bytes", (int64_t)cursor_left(&png));
     if (path) {
         os_file *file = request_create_output(call, path);

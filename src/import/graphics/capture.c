@@ -296,6 +296,9 @@ capture_metadata capture_parse_metadata(arena *memory, const char *output)
     }
     metadata.fields = redacted(memory, &metadata.hidden, raw);
     metadata.replay_gpu = replay_fact(memory, value_get(raw, "_metadata_collection_"), "GPU Name");
+    /* Before redaction, which hides the GPU's name if a variable holds it. */
+    const char *captured_on = value_get_text(raw, "primary_gpu");
+    metadata.replays_on_other_gpu = captured_on && metadata.replay_gpu && !text_equal(captured_on, metadata.replay_gpu);
     read_compatibility(memory, raw, &metadata);
     value_remove(metadata.fields, "_metadata_collection_");
     return metadata;

@@ -13,6 +13,7 @@ typedef struct {
     const char *replay_gpu; /* Of the machine that runs the replayer, or NULL. */
     text_list incompatibilities;
     text_list warnings;
+    bool replays_on_other_gpu;
     bool has_unsupported_operation;
     bool non_portable;
 } capture_metadata;

@@ -10,8 +10,8 @@ gpu_location gpu_report_locate(arena *memory, const char *path)
 {
     if (graphics_file_kind_of(memory, path) == GRAPHICS_FILE_CAPTURE) {
         fail(FAULT_INPUT,
-             "%s is a Graphics Capture, not a GPU Trace; take a trace of it with `nsift graphics "
-             "collect_gpu_trace_report`",
+             "%s is a Graphics Capture, not a GPU Trace; take a trace of it with 'nsift graphics "
+             "collect_gpu_trace_report'",
              path);
     }
     gpu_location files = gpu_locate(memory, path);

@@ -21,6 +21,32 @@ gpu_quote gpu_costliest_passes(const gpu_exam *exam, const char *name)
     return list_top(exam, "list_gpu_trace_passes", settings);
 }
 
+/* Markers around nearly everything, such as a frame's, say nothing about where the time goes. */
+static const double widest_group_share = 0.8;
+
+/* A pass that is split into many small markers can cost most while none of them stands out. */
+static void add_costliest_group(gpu_draft *draft, const value *top)
+{
+    const gpu_exam *exam = draft->exam;
+    gpu_quote passes = gpu_consult(exam->source, "list_gpu_trace_passes", "sort_by=total limit=0");
+    const value *rows = value_get(passes.result, "rows");
+    double marked_ms = 0;
+    for (size_t i = 0; i < value_count(rows); i++) {
+        marked_ms += value_get_real(value_at(rows, i), "selfMs");
+    }
+    for (size_t i = 0; i < value_count(rows); i++) {
+        const value *row = value_at(rows, i);
+        double total_ms = value_get_real(row, "totalMs");
+        if (total_ms <= widest_group_share * marked_ms && total_ms > 2 * value_get_real(top, "totalMs")) {
+            gpu_cite(draft->evidence, passes, row, "path", "totalMs");
+            value_set(draft->blanks, "group", value_get(row, "path"));
+            value_set_real(draft->blanks, "group_ms", total_ms);
+            gpu_draft_add_detail(draft, "costliest_group");
+            return;
+        }
+    }
+}
+
 value *find_gpu_passes(const gpu_exam *exam, const char *name)
 {
     gpu_quote passes = gpu_costliest_passes(exam, name);
@@ -49,18 +75,28 @@ value *find_gpu_passes(const gpu_exam *exam, const char *name)
         value_set(item, "self_ms", value_get(row, "selfMs"));
         value_set(item, "self_pct", value_get(row, "selfPercentOfFrame"));
     }
+    if (!name) {
+        add_costliest_group(&draft, top);
+    }
     return gpu_draft_finish(&draft);
 }
 
-const value *gpu_longest_call(const gpu_exam *exam, gpu_quote *quote)
+static const value *longest_call_of(const gpu_exam *exam, const char *category, gpu_quote *quote)
 {
     const value *overview = gpu_consult(exam->source, "get_gpu_trace_report_overview", "").result;
     if (!(gpu_number(overview, "inventory.counts.timedCalls") > 0)) {
         return NULL;
     }
     *quote = list_top(exam, "list_gpu_trace_timeline_events",
-                      "once_per_interval=true include_queue_calls=false sort_by=duration limit");
+                      text_format(exam->memory,
+                                  "%s%s once_per_interval=true include_queue_calls=false sort_by=duration limit",
+                                  category ? "category=" : "", category ? category : ""));
     return value_at(value_get(quote->result, "rows"), 0);
+}
+
+const value *gpu_longest_call(const gpu_exam *exam, gpu_quote *quote)
+{
+    return longest_call_of(exam, NULL, quote);
 }
 
 /* The shader of a pipeline that has only one: a compute pipeline. */
@@ -75,14 +111,15 @@ static void name_shader(gpu_draft *draft, const char *pipeline_id)
                                                                                              : "runs_pipeline");
 }
 
-value *find_gpu_calls(const gpu_exam *exam)
+value *find_gpu_calls(const gpu_exam *exam, const char *category)
 {
     gpu_quote calls;
-    const value *top = gpu_longest_call(exam, &calls);
+    const value *top = longest_call_of(exam, category, &calls);
     if (!top) {
         return NULL;
     }
     gpu_draft draft = gpu_draft_new(exam, "costliest_calls", TOPIC_KERNELS, "info");
+    draft.opening = category ? gpu_say(exam, text_format(exam->memory, "among.%s", category), NULL) : NULL;
     double time_ms = gpu_number(top, "timing.durationMs");
     value_set(draft.blanks, "name", value_get(top, "functionName"));
     value_set(draft.blanks, "id", value_get(top, "id"));
@@ -156,7 +193,12 @@ value *find_gpu_frames(const gpu_exam *exam)
     if (isnan(exam->frame_ms)) {
         return NULL;
     }
-    gpu_draft draft = gpu_draft_new(exam, "frame_time", TOPIC_STEPS, "info");
+    /* A trace that is limited by submits calls them all one frame, which gives no frame rate. */
+    const char *extent = value_get_text(exam->summary.result, "limitedTo");
+    bool has_frames = !extent || !strstr(extent, "Submit");
+    gpu_draft draft = gpu_draft_new(exam, has_frames ? "frame_time" : "traced_time", TOPIC_STEPS, "info");
+    draft.advice = gpu_say(exam, "frame_time.advice", NULL);
+    value_set_text(draft.blanks, "extent", extent);
     gpu_draft_figure(&draft, exam->summary, "range.duration.value", "frame_ms");
     value_set_real(draft.blanks, "rate", 1000 / exam->frame_ms);
     value_set(draft.blanks, "count", gpu_member(exam->summary.result, "range.duration.spread.frames"));
@@ -165,4 +207,21 @@ value *find_gpu_frames(const gpu_exam *exam)
         gpu_draft_add_detail(&draft, "frame_spread");
     }
     return gpu_draft_finish(&draft);
+}
+
+value *find_gpu_counts(const gpu_exam *exam)
+{
+    gpu_draft draft = gpu_draft_new(exam, "work_counts", TOPIC_KERNELS, "info");
+    double draws = gpu_draft_figure(&draft, exam->summary, "activity.draws.value", "draws");
+    double dispatches = gpu_draft_figure(&draft, exam->summary, "activity.dispatches.value", "dispatches");
+    value_set_text(draft.blanks, "draws", text_format(exam->memory, "%.0f", draws));
+    value_set_text(draft.blanks, "dispatches", text_format(exam->memory, "%.0f", dispatches));
+    return isnan(draws + dispatches) ? NULL : gpu_draft_finish(&draft);
+}
+
+value *find_gpu_async_compute(const gpu_exam *exam)
+{
+    gpu_draft draft = gpu_draft_new(exam, "async_compute", TOPIC_EFFICIENCY, "info");
+    double active_pct = gpu_draft_figure(&draft, exam->summary, "activity.asyncComputeActive.value", "active_pct");
+    return isnan(active_pct) ? NULL : gpu_draft_finish(&draft);
 }

@@ -16,6 +16,11 @@ enum {
     GPU_LOW_COHERENCE_PCT = 60,
 };
 
+/* Words for a unit, in the notation of judge/question/phrases.h. */
+#define GPU_RAY_PHRASES "raytracing|rt core|ray|光追|光线"
+#define GPU_GEOMETRY_PHRASES "geometry/triangle/tessellation|vertex bound/limited|world pipe|几何/三角形"
+#define GPU_PIXEL_PHRASES "overdraw/rop/blending/raster|fill rate|pixel bound/limited|screen pipe|过度绘制|填充率"
+
 typedef struct {
     const gpu_source *source;
     arena *memory;
@@ -23,6 +28,7 @@ typedef struct {
     size_t count; /* Of items to list. */
     gpu_quote summary;
     double frame_ms;
+    const char *question; /* Or NULL. */
 } gpu_exam;
 
 extern const message graphics_messages[];
@@ -38,10 +44,17 @@ value *find_gpu_occupancy(const gpu_exam *exam);
 value *find_gpu_divergence(const gpu_exam *exam);
 value *find_gpu_stalls(const gpu_exam *exam);
 value *find_gpu_frames(const gpu_exam *exam);
+value *find_gpu_counts(const gpu_exam *exam);
+value *find_gpu_async_compute(const gpu_exam *exam);
+
+/* On the units that the question names; NULL if it names none. */
+value *find_gpu_named_units(const gpu_exam *exam);
 
 /* `name` is part of a marker's path, or NULL. */
 value *find_gpu_passes(const gpu_exam *exam, const char *name);
-value *find_gpu_calls(const gpu_exam *exam);
+
+/* `category` is one of list_gpu_trace_timeline_events, or NULL. */
+value *find_gpu_calls(const gpu_exam *exam, const char *category);
 value *find_gpu_shaders(const gpu_exam *exam);
 
 /* "Cannot tell", for the reason with that key. */

@@ -4,12 +4,14 @@
 #include <ctype.h>
 
 #include "base/regex.h"
+#include "import/graphics/location.h"
 #include "judge/graphics/findings.h"
 #include "judge/question/question.h"
 
 enum {
     USUAL_ITEM_COUNT = 5,
     SHORTEST_NAMED_PASS = 4,
+    SHORTEST_NAMED_WORD = 5,
 };
 
 typedef enum {
@@ -19,6 +21,8 @@ typedef enum {
     ON_DIVERGENCE,
     ON_SHADERS,
     ON_CALLS,
+    ON_COUNTS,
+    ON_ASYNC_COMPUTE,
 } angle;
 
 typedef struct {
@@ -32,6 +36,10 @@ static const struct {
     aim meaning;
 } vocabulary[] = {
     {"cpu ~ bound/limited/bottleneck|wait/stall/starve ~ cpu|gpu bound|cpu ~ 瓶颈/受限", {TOPIC_IDLE}},
+    {"async/asynchronous compute/queue|异步/非同步 计算/运算", {TOPIC_EFFICIENCY, ON_ASYNC_COMPUTE}},
+    {"how many ~ draw/drawcall/dispatch|number of draw/drawcall/dispatch|draw/dispatch ?call count|多少 ~ "
+     "绘制/draw/drawcall/dispatch",
+     {TOPIC_KERNELS, ON_COUNTS}},
     {"barrier|wait for idle|wfi|屏障", {TOPIC_SYNC}},
     {"stall|scoreboard|latency bound|warp ~ wait|停顿|阻塞", {TOPIC_EFFICIENCY, ON_STALLS}},
     {"occupancy|register|warp slot|enough warp|占用率|寄存器|暂存器", {TOPIC_EFFICIENCY, ON_OCCUPANCY}},
@@ -44,6 +52,7 @@ static const struct {
     {"pass/marker/range/label/regime/renderpass|通道|标记|阶段", {TOPIC_LAYERS}},
     {"draw/drawcall/dispatch|which/slowest/longest/costliest/expensive/top ~ call/command/event|绘制|调用|呼叫",
      {TOPIC_KERNELS, ON_CALLS}},
+    {GPU_RAY_PHRASES "|" GPU_GEOMETRY_PHRASES "|" GPU_PIXEL_PHRASES, {TOPIC_EFFICIENCY}},
     {"frame time/rate/pacing|fps|how long/fast ~ frame|frame ~ vary/stable/steady/consistent|帧率|幀率|帧/幀/影格 ~ "
      "时间/耗时/多久/多长",
      {TOPIC_STEPS}},
@@ -126,6 +135,42 @@ static const char *named_pass(const gpu_source *source, const inquiry *asked)
     return best ? best : asked->range_name;
 }
 
+/* The word of the question that is also a word in the name of the costliest such pass: "shadow" in "CSM.shadow_0". */
+static const char *named_part_of_pass(const gpu_source *source, const char *question)
+{
+    const value *rows = value_get(gpu_consult(source, "list_gpu_trace_passes", "sort_by=total limit=0").result, "rows");
+    question = text_lower(source->memory, question);
+    for (size_t i = 0; i < value_count(rows); i++) {
+        const char *rest = text_lower(source->memory, value_get_text(value_at(rows, i), "path"));
+        while (*rest) {
+            size_t length = strspn(rest, "abcdefghijklmnopqrstuvwxyz");
+            const char *word = length >= SHORTEST_NAMED_WORD ? text_copy_n(source->memory, rest, length) : NULL;
+            if (word && spells_out(question, word)) {
+                return word;
+            }
+            rest += max_size(length, 1);
+        }
+    }
+    return NULL;
+}
+
+static const char *why_no_passes(const gpu_exam *exam)
+{
+    const char *reason = value_get_text(gpu_costliest_passes(exam, NULL).result, "reason");
+    return reason && text_starts_with(reason, export_table_name(EXPORT_EVENTS)) ? "no_marker_times" : "no_markers";
+}
+
+/* "draw" or "dispatch", if the question asks about that kind of call alone. */
+static const char *asked_category(const gpu_exam *exam)
+{
+    bool draws = exam->question && question_mentions(exam->memory, exam->question, "draw/drawcall|绘制");
+    bool dispatches = exam->question && question_mentions(exam->memory, exam->question, "dispatch");
+    if (draws == dispatches) {
+        return NULL;
+    }
+    return draws ? "draw" : "dispatch";
+}
+
 static value *or_unknown(const gpu_exam *exam, value *found, topic subject, const char *key)
 {
     found = found ? found : find_gpu_unknown(exam, subject, key);
@@ -135,8 +180,11 @@ static value *or_unknown(const gpu_exam *exam, value *found, topic subject, cons
 
 static value *reply_on_work(const gpu_exam *exam, angle about)
 {
-    value *found = about == ON_CALLS ? NULL : find_gpu_shaders(exam);
-    found = found ? found : find_gpu_calls(exam);
+    if (about == ON_COUNTS) {
+        return or_unknown(exam, find_gpu_counts(exam), TOPIC_KERNELS, "no_metrics");
+    }
+    value *found = about == ON_CALLS ? find_gpu_calls(exam, asked_category(exam)) : find_gpu_shaders(exam);
+    found = found ? found : find_gpu_calls(exam, NULL);
     if (!found && about == ON_TOPIC) {
         found = find_gpu_passes(exam, NULL);
     }
@@ -148,6 +196,9 @@ static value *reply_on_efficiency(const gpu_exam *exam, const inquiry *asked, an
     if (about == ON_STALLS) {
         return or_unknown(exam, find_gpu_stalls(exam), TOPIC_EFFICIENCY, "no_stalls");
     }
+    if (about == ON_ASYNC_COMPUTE) {
+        return or_unknown(exam, find_gpu_async_compute(exam), TOPIC_EFFICIENCY, "no_metrics");
+    }
     if (about == ON_OCCUPANCY || about == ON_DIVERGENCE) {
         value *found = about == ON_OCCUPANCY ? find_gpu_occupancy(exam) : find_gpu_divergence(exam);
         return or_unknown(exam, found, TOPIC_EFFICIENCY, "no_metrics");
@@ -155,7 +206,8 @@ static value *reply_on_efficiency(const gpu_exam *exam, const inquiry *asked, an
     if (asked->about == FOCUS_TENSOR_CORES || asked->about == FOCUS_MFU) {
         return find_gpu_unknown(exam, TOPIC_EFFICIENCY, "not_in_trace");
     }
-    return or_unknown(exam, find_gpu_limit(exam), TOPIC_EFFICIENCY, "no_metrics");
+    value *named = find_gpu_named_units(exam);
+    return named ? named : or_unknown(exam, find_gpu_limit(exam), TOPIC_EFFICIENCY, "no_metrics");
 }
 
 static value *reply_on(const gpu_exam *exam, const inquiry *asked, aim wanted, const char *pass_name)
@@ -174,7 +226,7 @@ static value *reply_on(const gpu_exam *exam, const inquiry *asked, aim wanted, c
         return or_unknown(exam, find_gpu_frames(exam), TOPIC_STEPS, "no_metrics");
     case TOPIC_LAYERS:
         return or_unknown(exam, find_gpu_passes(exam, pass_name), TOPIC_LAYERS,
-                          pass_name ? "no_such_pass" : "no_markers");
+                          pass_name ? "no_such_pass" : why_no_passes(exam));
     case TOPIC_EFFICIENCY:
         return reply_on_efficiency(exam, asked, wanted.about);
     default:
@@ -211,7 +263,7 @@ static void show_diagnosis(const gpu_exam *exam, value *answer, value *shown)
     value *idle = find_gpu_idle(exam);
     value *limit = find_gpu_limit(exam);
     value *passes = find_gpu_passes(exam, NULL);
-    value *calls = find_gpu_calls(exam);
+    value *calls = find_gpu_calls(exam, NULL);
     value *stalls = find_gpu_stalls(exam);
     if (100 - gpu_number(exam->summary.result, "activity.graphicsEngineActive.value") >= GPU_MOSTLY_IDLE_PCT) {
         show(shown, idle);
@@ -229,7 +281,7 @@ static void show_diagnosis(const gpu_exam *exam, value *answer, value *shown)
     show(shown, stalls);
     show(shown, find_gpu_frames(exam));
     if (!passes) {
-        skip(exam, answer, "passes", "no_markers");
+        skip(exam, answer, "passes", why_no_passes(exam));
     }
     if (!calls) {
         skip(exam, answer, "calls", "no_timeline");
@@ -266,8 +318,13 @@ value *gpu_answer(const gpu_source *source, const inquiry *asked)
     gpu_exam exam = {source, memory, asked->spoken, asked->count > 0 ? asked->count : USUAL_ITEM_COUNT,
                      gpu_consult(source, "get_gpu_trace_summary", "")};
     exam.frame_ms = gpu_number(exam.summary.result, "range.duration.value");
+    exam.question = asked->text;
     const char *pass_name = named_pass(source, asked);
     aim_list aims = aims_of(memory, asked, pass_name);
+    if (aims.count == 0 && asked->text) {
+        pass_name = named_part_of_pass(source, asked->text);
+        aims = aims_of(memory, asked, pass_name);
+    }
     value *answer = begin_answer(&exam, asked, aims);
     if (aims.count == 0) {
         text_list questions = text_split(memory, gpu_say(&exam, "examples", NULL), '|');
@@ -287,7 +344,8 @@ value *gpu_answer(const gpu_source *source, const inquiry *asked)
     }
     if (aims.items[0].subject == TOPIC_LAYERS) {
         show(shown, find_gpu_pass_limit(&exam, pass_name));
-        show(shown, text_equal(value_get_text(value_at(shown, 0), "id"), "no_markers") ? find_gpu_calls(&exam) : NULL);
+        show(shown,
+             text_equal(value_get_text(value_at(shown, 0), "id"), "no_markers") ? find_gpu_calls(&exam, NULL) : NULL);
     }
     if (text_equal(value_get_text(value_at(shown, 0), "id"), "no_timeline")) {
         show(shown, find_gpu_passes(&exam, NULL));

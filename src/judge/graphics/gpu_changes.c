@@ -43,6 +43,8 @@ typedef struct {
     const char *name;
     const value *row[SIDE_COUNT];
     double figure[SIDE_COUNT];
+    bool is_whole;  /* A pass that is compared with the markers inside it. */
+    bool is_folded; /* One of those markers. */
 } change;
 
 typedef struct {
@@ -90,6 +92,48 @@ static double weight_of(const change_list *kind, const change *item, const char 
     return text_equal(sort, "total") ? larger : delta;
 }
 
+static bool has_no_inner_time(const value *pass)
+{
+    return value_get_real(pass, "selfMs") >= value_get_real(pass, "totalMs");
+}
+
+/* Markers added inside a pass, or removed, move its time without changing it. So a pass whose inner markers are all
+ * in one trace alone is compared whole, and those markers are left out. */
+static void fold_one_sided_markers(changes *found, const key_index *names)
+{
+    enum {
+        UNSEEN,
+        FOLDED,
+        SHARES_A_CHILD
+    };
+    uint8_t *states = NEW_ARRAY(names->memory, uint8_t, found->all.count);
+    uint32_t *owners = NEW_ARRAY(names->memory, uint32_t, found->all.count);
+    for (size_t i = 0; i < found->all.count; i++) {
+        const change *item = &found->all.items[i];
+        owners[i] = NO_ID;
+        for (size_t length = strlen(item->name); length > 0 && owners[i] == NO_ID; length--) {
+            uint32_t id = item->name[length] == '/' ? key_index_find(names, hash_bytes(item->name, length), 0) : NO_ID;
+            const change *outer = id == NO_ID ? NULL : &found->all.items[id];
+            owners[i] = outer && outer->row[BEFORE] && outer->row[AFTER] ? id : NO_ID;
+        }
+        if (owners[i] != NO_ID && item->row[BEFORE] && item->row[AFTER]) {
+            states[owners[i]] = SHARES_A_CHILD;
+        } else if (owners[i] != NO_ID && states[owners[i]] == UNSEEN) {
+            const change *outer = &found->all.items[owners[i]];
+            states[owners[i]] =
+                has_no_inner_time(outer->row[BEFORE]) || has_no_inner_time(outer->row[AFTER]) ? FOLDED : UNSEEN;
+        }
+    }
+    for (size_t i = 0; i < found->all.count; i++) {
+        change *item = &found->all.items[i];
+        item->is_folded = owners[i] != NO_ID && states[owners[i]] == FOLDED;
+        item->is_whole = states[i] == FOLDED;
+        for (size_t side = 0; item->is_whole && side < SIDE_COUNT; side++) {
+            item->figure[side] = value_get_real(item->row[side], "totalMs");
+        }
+    }
+}
+
 /* Nothing is compared unless both traces have the data. */
 static changes pair_up(const gpu_source sources[2], const change_list *kind, const char *const settings[2],
                        const char *sort)
@@ -112,10 +156,13 @@ static changes pair_up(const gpu_source sources[2], const change_list *kind, con
         gather(&found, &names, kind, value_get(result, kind->from), side, (double)frames);
         found.is_cut |= value_has(result, "nextOffset");
     }
+    if (kind == &pass_changes) {
+        fold_one_sided_markers(&found, &names);
+    }
     for (uint32_t i = 0; i < found.all.count; i++) {
         const change *item = &found.all.items[i];
         bool in_both = item->row[BEFORE] && item->row[AFTER];
-        if (in_both ? fabs(item->figure[AFTER] - item->figure[BEFORE]) > 0 : *kind->unit != '\0') {
+        if (in_both ? fabs(item->figure[AFTER] - item->figure[BEFORE]) > 0 : *kind->unit && !item->is_folded) {
             VECTOR_PUSH(memory, found.order, (keyed_row){falling_key(weight_of(kind, item, sort)), i});
         }
     }
@@ -167,6 +214,7 @@ static size_t put_list(const gpu_source sources[2], const change_list *kind, dif
         value *row = value_push_object(rows);
         describe_change(kind, item, row);
         if (kind == &pass_changes) {
+            value_set_bool(row, "includes_inner", item->is_whole);
             value_set_real(row, "before_total_ms", value_get_real(item->row[BEFORE], "totalMs"));
             value_set_real(row, "after_total_ms", value_get_real(item->row[AFTER], "totalMs"));
         }

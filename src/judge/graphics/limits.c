@@ -2,6 +2,7 @@
  * and, if none is near, occupancy and stalls. */
 #include "analysis/graphics/metric_names.h"
 #include "judge/graphics/findings.h"
+#include "judge/question/question.h"
 
 #define ENGINE_ACTIVE "activity.graphicsEngineActive.value"
 
@@ -12,19 +13,20 @@ typedef struct {
     const char *field;
     const char *name;
     const char *advice;
+    const char *phrases; /* That name it in a question. */
     bool is_memory;
 } gpu_unit;
 
 /* Without PCIe and SysL2, which the profiler's own traffic inflates. */
 static const gpu_unit units[] = {
-    {"topLevelThroughput.sm.value", "SM", "unit.sm"},
-    {"topLevelThroughput.l1tex.value", "L1TEX", "unit.l1tex", true},
-    {"topLevelThroughput.vidL2.value", "L2", "unit.memory", true},
-    {"otherThroughput.vram.value", "VRAM", "unit.memory", true},
-    {"otherThroughput.rtCore.value", "RT Core", "unit.rt"},
-    {"otherThroughput.worldPipe.value", "World Pipe", "unit.world"},
-    {"otherThroughput.screenPipe.value", "Screen Pipe", "unit.screen"},
-    {"otherThroughput.frontEnd.value", "Front End", "unit.front"},
+    {"topLevelThroughput.sm.value", "SM", "unit.sm", "sm/alu/math|compute/shader bound/limited"},
+    {"topLevelThroughput.l1tex.value", "L1TEX", "unit.l1tex", "l1/l1tex/texture|纹理", true},
+    {"topLevelThroughput.vidL2.value", "L2", "unit.memory", "l2", true},
+    {"otherThroughput.vram.value", "VRAM", "unit.memory", "vram/dram|显存", true},
+    {"otherThroughput.rtCore.value", "RT Core", "unit.rt", GPU_RAY_PHRASES},
+    {"otherThroughput.worldPipe.value", "World Pipe", "unit.world", GPU_GEOMETRY_PHRASES},
+    {"otherThroughput.screenPipe.value", "Screen Pipe", "unit.screen", GPU_PIXEL_PHRASES},
+    {"otherThroughput.frontEnd.value", "Front End", "unit.front", "front end|前端"},
 };
 
 static const gpu_unit *busiest_unit(const value *summary, bool memory_only)
@@ -215,6 +217,69 @@ value *find_gpu_pass_limit(const gpu_exam *exam, const char *name)
     return found;
 }
 
+static bool is_named(const gpu_exam *exam, const gpu_unit *unit)
+{
+    return exam->question && question_mentions(exam->memory, exam->question, unit->phrases);
+}
+
+/* A sentence for each unit that the question names, but for the one that the title is about. */
+static void add_named_units(gpu_draft *draft, const gpu_unit *told)
+{
+    for (const gpu_unit *unit = units; unit < units + COUNT_OF(units); unit++) {
+        if (unit != told && unit->is_memory == told->is_memory && is_named(draft->exam, unit)) {
+            value_set_text(draft->blanks, "other", unit->name);
+            bool is_known = !isnan(gpu_draft_figure(draft, draft->exam->summary, unit->field, "other_pct"));
+            gpu_draft_add_detail(draft, is_known ? "other_unit" : "unit_unmeasured");
+        }
+    }
+}
+
+value *find_gpu_named_units(const gpu_exam *exam)
+{
+    const value *summary = exam->summary.result;
+    const gpu_unit *named = NULL;
+    for (const gpu_unit *unit = units; unit < units + COUNT_OF(units); unit++) {
+        if (!unit->is_memory && is_named(exam, unit) &&
+            (!named || isnan(gpu_number(summary, named->field)) ||
+             gpu_number(summary, unit->field) > gpu_number(summary, named->field))) {
+            named = unit;
+        }
+    }
+    if (!named) {
+        return NULL;
+    }
+    if (isnan(gpu_number(summary, named->field))) {
+        return find_gpu_unknown(exam, TOPIC_EFFICIENCY, "no_metrics");
+    }
+    gpu_draft draft = gpu_draft_new(exam, "unit_not_bound", TOPIC_EFFICIENCY, "fine");
+    double share_pct = draft_unit(&draft, exam->summary, named);
+    if (share_pct >= GPU_BUSY_UNIT_PCT) {
+        bool is_busiest = named == busiest_unit(summary, false);
+        draft.id = share_pct >= GPU_BOUND_PCT ? "throughput_bound" : "throughput_high";
+        draft.id = is_busiest ? draft.id : "unit_busy";
+        draft.verdict = "problem";
+        draft.advice = gpu_say(exam, named->advice, NULL);
+    } else {
+        VECTOR_PUSH(exam->memory, draft.doubts, "basis.average");
+    }
+    add_named_units(&draft, named);
+    return gpu_draft_finish(&draft);
+}
+
+/* Warps can wait for memory while its throughput is low. */
+static void add_memory_stall(gpu_draft *draft)
+{
+    gpu_draft stalls = gpu_draft_new(draft->exam, "top_stall", TOPIC_MEMORY, "info");
+    if (draft_stalls(&stalls, "") &&
+        text_equal(value_get_text(stalls.blanks, "reason"), "long_scoreboard_pipe_l1tex")) {
+        value_push(draft->evidence, value_at(stalls.evidence, 0));
+        value_set(draft->blanks, "stall_pct", value_get(stalls.blanks, "stall_pct"));
+        gpu_draft_add_detail(draft, "memory_latency");
+        draft->verdict = "info";
+        draft->advice = stalls.advice;
+    }
+}
+
 value *find_gpu_memory(const gpu_exam *exam)
 {
     const gpu_unit *unit = busiest_unit(exam->summary.result, true);
@@ -227,7 +292,10 @@ value *find_gpu_memory(const gpu_exam *exam)
         draft.id = share_pct >= GPU_BOUND_PCT ? "throughput_bound" : "throughput_high";
         draft.verdict = "problem";
         draft.advice = gpu_say(exam, unit->advice, NULL);
+    } else {
+        add_memory_stall(&draft);
     }
+    add_named_units(&draft, unit);
     if (!isnan(gpu_draft_figure(&draft, exam->summary, "activity.l1texHitRate.value", "l1_pct") +
                gpu_draft_figure(&draft, exam->summary, "activity.l2HitRate.value", "l2_pct"))) {
         gpu_draft_add_detail(&draft, "hit_rates");

@@ -14,6 +14,9 @@ enum {
     CACHED_TALLIES = 8,
     MAX_CACHED_BYTES = 8 << 20, /* Each. */
     PREFETCH_RECORDS = 16,
+    MOST_SLICES = 32,
+    FEWEST_SLICE_SAMPLES = 1 << 15,
+    SAMPLES_PER_SLICE_ENTRY = 4, /* At least; with fewer, slices would cost more memory than they save time. */
 };
 
 enum {
@@ -163,7 +166,15 @@ typedef struct {
     uint64_t last_use;
 } cached_tally;
 
+/* The samples of a stretch of time, counted when the trace is opened, so that a query counts only its ends. */
+typedef struct {
+    interval window;
+    sample_tally tally; /* Unsorted. */
+} slice;
+
 struct sample_cache {
+    slice slices[MOST_SLICES]; /* In order, and without gaps. */
+    size_t slice_count;
     arena *memory;
     os_mutex *lock;
     cached_tally entries[CACHED_TALLIES];
@@ -193,6 +204,8 @@ static void read_gpu_samples(arena *memory, gputrace *trace, uint32_t gpu, curso
     }
 }
 
+static void count_slices(arena *memory, const gputrace *trace);
+
 void gputrace_read_samples(arena *memory, gputrace *trace)
 {
     cursor root = trace->metadata;
@@ -203,6 +216,7 @@ void gputrace_read_samples(arena *memory, gputrace *trace)
     trace->samples.cache = NEW(memory, struct sample_cache);
     trace->samples.cache->memory = memory;
     trace->samples.cache->lock = os_mutex_new(memory);
+    count_slices(memory, trace);
 }
 
 /* Of n samples in a span, the jth lies (2j + 1) / 2n of the way. Split so that nothing overflows. */
@@ -298,6 +312,72 @@ static void count_records(counter *counts, const gputrace_sm *sm, uint32_t archi
     }
 }
 
+static void count_span(counter *counts, const gputrace *trace, interval span)
+{
+    for (size_t i = 0; i < trace->samples.sms.count; i++) {
+        task_check();
+        const gputrace_sm *sm = &trace->samples.sms.items[i];
+        count_records(counts, sm, trace->gpus.items[sm->gpu].architecture, samples_before(sm, span.start_ns),
+                      samples_before(sm, span.end_ns));
+    }
+}
+
+static void add_tally(counter *counts, sample_tally tally)
+{
+    /* A tally lies in the order of its hashes, which would crowd one end of a table that has still to grow. */
+    while (2 * (counts->used + tally.count) >= counts->slot_count) {
+        grow(counts);
+    }
+    for (size_t i = 0; i < tally.count; i++) {
+        sample_count item = tally.items[i];
+        sample_count *slot = find_slot(counts, item.pc, item.reason);
+        counts->used += slot->count == 0;
+        *slot = (sample_count){item.pc, slot->count + item.count, item.reason};
+    }
+}
+
+/* The end of the slice in which the SM takes its share of samples, so that slices are short where samples are dense. */
+static int64_t slice_end(const gputrace_sm *sm, size_t number, size_t slice_count, size_t *anchor)
+{
+    while (*anchor < sm->anchor_count && anchor_total(sm, *anchor) < sm->record_count / slice_count * (number + 1)) {
+        (*anchor)++;
+    }
+    bool is_last = number + 1 == slice_count || *anchor == sm->anchor_count || anchor_time(sm, *anchor) > INT64_MAX;
+    return is_last ? INT64_MAX : (int64_t)anchor_time(sm, *anchor);
+}
+
+static void count_slices(arena *memory, const gputrace *trace)
+{
+    const gputrace_samples *samples = &trace->samples;
+    const gputrace_sm *busiest = NULL;
+    for (size_t i = 0; i < samples->sms.count; i++) {
+        const gputrace_sm *sm = &samples->sms.items[i];
+        busiest = sm->anchor_count > 0 && (!busiest || sm->record_count > busiest->record_count) ? sm : busiest;
+    }
+    size_t wanted = busiest ? min_size((size_t)samples->count / FEWEST_SLICE_SAMPLES, MOST_SLICES) : 0;
+    size_t room = (size_t)samples->count / SAMPLES_PER_SLICE_ENTRY;
+    size_t anchor = 0;
+    interval window = {0, 0};
+    for (size_t i = 0; i < wanted; i++) {
+        window = (interval){window.end_ns, slice_end(busiest, i, wanted, &anchor)};
+        counter counts = {arena_new(memory)};
+        count_span(&counts, trace, window);
+        if (counts.used > room) {
+            arena_free(counts.memory);
+            return;
+        }
+        room -= counts.used;
+        sample_tally tally = {NEW_ARRAY(memory, sample_count, counts.used), 0};
+        for (size_t at = 0; at < counts.slot_count; at++) {
+            if (counts.slots[at].count != 0) {
+                tally.items[tally.count++] = counts.slots[at];
+            }
+        }
+        arena_free(counts.memory);
+        samples->cache->slices[samples->cache->slice_count++] = (slice){window, tally};
+    }
+}
+
 static sample_tally sorted_tally(arena *memory, const counter *counts)
 {
     keyed_row *order = NEW_ARRAY(counts->memory, keyed_row, counts->used);
@@ -326,12 +406,23 @@ static sample_tally count_window(const tally_job *job)
 {
     const gputrace *trace = job->trace;
     counter counts = {arena_new(job->memory)};
-    for (size_t i = 0; i < trace->samples.sms.count; i++) {
-        task_check();
+    const struct sample_cache *cache = trace->samples.cache;
+    interval rest = job->window ? *job->window : (interval){0, INT64_MAX};
+    for (const slice *part = cache->slices; part < cache->slices + cache->slice_count; part++) {
+        if (part->window.start_ns < rest.start_ns || part->window.end_ns > rest.end_ns) {
+            continue;
+        }
+        if (rest.start_ns < part->window.start_ns) {
+            count_span(&counts, trace, (interval){rest.start_ns, part->window.start_ns});
+        }
+        add_tally(&counts, part->tally);
+        rest.start_ns = part->window.end_ns;
+    }
+    count_span(&counts, trace, rest);
+    for (size_t i = 0; !job->window && i < trace->samples.sms.count; i++) {
         const gputrace_sm *sm = &trace->samples.sms.items[i];
-        size_t first = job->window ? samples_before(sm, job->window->start_ns) : 0;
-        size_t end = job->window ? samples_before(sm, job->window->end_ns) : sm->record_count;
-        count_records(&counts, sm, trace->gpus.items[sm->gpu].architecture, first, end);
+        count_records(&counts, sm, trace->gpus.items[sm->gpu].architecture, samples_before(sm, INT64_MAX),
+                      sm->record_count);
     }
     sample_tally tally = sorted_tally(job->memory, &counts);
     arena_free(counts.memory);
