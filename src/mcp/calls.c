@@ -59,6 +59,8 @@ static const char *replace_all(arena *memory, const char *text, const char *old,
 /* Messages are worded for the command line; a model knows tools and arguments. */
 static const char *in_tool_words(arena *memory, const command *tool, const char *message)
 {
+    /* An option is told by the space before it, which one at the start lacks. */
+    message = text_format(memory, " %s", message);
     for (size_t i = 0; command_at(i) && strstr(message, "'nsift "); i++) {
         const command *other = command_at(i);
         if (other->name && other->tool) {
@@ -69,7 +71,7 @@ static const char *in_tool_words(arena *memory, const command *tool, const char 
         const char *option = replace_all(memory, text_format(memory, " --%s", declared->name), "_", "-");
         message = replace_all(memory, message, option, text_format(memory, " %s", declared->name));
     }
-    return replace_all(memory, message, " --trim", " trim_start_ns/trim_end_ns");
+    return replace_all(memory, message, " --trim", " trim_start_ns/trim_end_ns") + 1;
 }
 
 static value *failure_result(arena *memory, const mcp_call *call, const error *caught)
@@ -98,12 +100,45 @@ typedef struct {
     mcp_call *call;
 } check;
 
+static void parse_list(void *context)
+{
+    value *given = context;
+    const char *text = value_get_text(given, "text");
+    value_set(given, "list", json_parse(value_arena(given), text, strlen(text), "a list"));
+}
+
+/* Models and some clients send a list as its JSON in a string. */
+static const value *with_lists_parsed(arena *memory, const param *params, const value *arguments)
+{
+    if (!value_is(arguments, VALUE_OBJECT)) {
+        return arguments;
+    }
+    value *parsed = value_clone(memory, arguments);
+    for (size_t i = 0; i < value_count(arguments); i++) {
+        const param *declared = param_find(params, value_key_at(arguments, i));
+        const char *text = value_as_text(value_at(arguments, i));
+        bool is_list = declared && (declared->type == PARAM_INT_LIST || declared->type == PARAM_TEXT_LIST ||
+                                    declared->type == PARAM_PATH_LIST);
+        if (!is_list || !text || *text != '[') {
+            continue;
+        }
+        value *attempt = value_object(memory);
+        value_set_text(attempt, "text", text);
+        error not_json;
+        if (guard(parse_list, attempt, &not_json)) {
+            value_set(parsed, value_key_at(arguments, i), value_get(attempt, "list"));
+        }
+    }
+    return parsed;
+}
+
 static void check_arguments(void *context)
 {
     const check *job = context;
     arena *memory = job->memory;
     mcp_call *call = job->call;
-    value *args = params_bind(memory, mcp_tool_params(memory, call->tool), job->arguments, call->tool->tool);
+    const param *params = mcp_tool_params(memory, call->tool);
+    value *args = params_bind(memory, params, with_lists_parsed(memory, params, job->arguments), call->tool->tool);
     call->cursor = value_get_text(args, "cursor");
     call->cursor = call->cursor && *call->cursor ? call->cursor : NULL;
     value_remove(args, "cursor");

@@ -186,9 +186,10 @@ static value *output_schema(arena *memory, const command *tool, const value *mem
 
 static const char *description_of(arena *memory, const command *tool)
 {
-    const char *more = traits_of(tool)->reads_gpu_trace
-                           ? " It also reads a Nsight Graphics GPU Trace: give its path or its report_id."
-                           : "";
+    const char *more =
+        traits_of(tool)->reads_gpu_trace
+            ? " It also reads a Nsight Graphics GPU Trace: its path or its id (report-...) stands for a profile."
+            : "";
     return text_format(memory, "%s%s", tool->help ? tool->help : tool->summary, more);
 }
 

@@ -28,6 +28,17 @@ static bool is_left_out_of_tables(const char *key)
     return is_among(key, keys, COUNT_OF(keys));
 }
 
+static const char *stages_text(arena *memory, const value *stages)
+{
+    text_list parts = {0};
+    for (size_t i = 0; i < value_count(stages); i++) {
+        const char *stage = value_get_text(value_at(stages, i), "stage");
+        const char *hash = value_get_text(value_at(stages, i), "hash");
+        VECTOR_PUSH(memory, parts, text_format(memory, "%s %s", stage ? stage : "-", hash ? hash : "-"));
+    }
+    return text_join(memory, parts.items, parts.count, ", ");
+}
+
 static void flatten_into(value *flat, const value *record)
 {
     for (size_t i = 0; i < value_count(record); i++) {
@@ -39,6 +50,8 @@ static void flatten_into(value *flat, const value *record)
         }
         if (value_is(member, VALUE_OBJECT)) {
             flatten_into(flat, member);
+        } else if (text_equal(key, "stages")) {
+            value_set_text(flat, key, stages_text(value_arena(flat), member));
         } else {
             value_set(flat, key, member);
         }
@@ -51,9 +64,10 @@ static void show_list(page *view, const value *records)
     for (size_t i = 0; i < value_count(records); i++) {
         flatten_into(value_push_object(flat), value_at(records, i));
     }
-    /* An event's id is long, and of no use if it is cut. */
+    /* An event's id and a pipeline's hashes are long, and of no use if they are cut. */
     size_t width = view->width;
-    view->width = value_has(value_at(records, 0), "functionName") ? UINT16_MAX : width;
+    const value *first = value_at(records, 0);
+    view->width = value_has(first, "functionName") || value_has(first, "stages") ? UINT16_MAX : width;
     page_table(view, flat, (text_list){0});
     view->width = width;
 }

@@ -205,3 +205,9 @@ def test_what_an_export_lacks_is_not_made_up(nsift, tmp_path):
     answer = nsift.json("diagnose", tmp_path)
     assert "frame_time" not in findings(answer) and "3 Submits" in findings(answer)["traced_time"]["title"]
     assert "D3DPERF_EVENTS.xls" in answer["not_checked"][0]["why"]
+
+
+def test_the_table_of_pipelines_shows_whole_hashes(nsift, tmp_path):
+    (tmp_path / "trace").write_bytes(sample_trace(tmp_path))
+    shown = nsift("graphics", "list_gpu_trace_shader_pipelines", tmp_path / "trace").stdout
+    assert "vertex 00000000000000a1, pixel f00000000000000b" in shown

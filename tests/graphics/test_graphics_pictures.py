@@ -21,7 +21,7 @@ PREDICTORS = [lambda *_: 0, lambda a, b, c: a, lambda a, b, c: b, lambda a, b, c
 
 
 def filtered(kind, row, above, step):
-    near = zip(row, bytes(step) + row, above, bytes(step) + above)
+    near = zip(row, bytes(step) + row, above, bytes(step) + above, strict=False)
     return bytes([kind, *((byte - PREDICTORS[kind](*around)) % 256 for byte, *around in near)])
 
 

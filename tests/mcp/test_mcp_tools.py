@@ -261,3 +261,13 @@ def test_the_plugin_starts_this_server_and_names_real_tools(nsift):
     known |= {name for tool in tools.values() for name in tool.get("outputSchema", {}).get("properties", {})}
     (skill,) = plugin.glob("skills/*/SKILL.md")
     assert set(re.findall(r"`([a-z]+_[a-z_]+)`", skill.read_text())) <= known
+
+
+def test_a_list_may_come_as_json_in_a_string_and_errors_name_no_options(nsift, tmp_path):
+    profile = tmp_path / "run.sqlite"
+    nsift("demo", "--steps", 4, "--layers", 1, "-o", profile)
+    with Server(nsift.path) as server:
+        call = {"profile": profile, "skill_name": "top_kernels"}
+        assert server.call("run_skill", **call, device="[0]")["scope"]["devices"] == [0]
+        assert "whole number" in server.error("run_skill", **call, device="[0")
+        assert "--step" not in server.error("run_skill", **call, step="99")
