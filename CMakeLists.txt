@@ -37,7 +37,8 @@ if(WIN32)
   # MinGW's isnan and isfinite warn of a conversion in a branch that they do not take.
   add_compile_options(-Wno-float-conversion)
   add_link_options(-Wl,--stack,8388608 -Wl,--no-insert-timestamp)
-  string(APPEND CMAKE_C_STANDARD_LIBRARIES " -lws2_32")
+  # For CivetWeb: sockets, and clock_gettime.
+  string(APPEND CMAKE_C_STANDARD_LIBRARIES " -lws2_32 -lwinpthread")
 endif()
 
 find_package(Threads REQUIRED)

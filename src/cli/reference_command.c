@@ -84,6 +84,8 @@ static void write_roff_line(writer *out, const char *request_name, const char *t
     for (; *text; text++) {
         if (*text == '\\' || *text == '-' || *text == '\n') {
             write_text(out, *text == '\\' ? "\\e" : (*text == '-' ? "\\-" : "\n.br\n\\&"));
+        } else if (*text == '|') {
+            write_text(out, "|\\:"); /* A long list of choices may break here. */
         } else {
             write_char(out, *text);
         }

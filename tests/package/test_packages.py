@@ -7,6 +7,7 @@ import json
 import os
 import pathlib
 import platform
+import re
 import shutil
 import subprocess
 import tempfile
@@ -82,8 +83,9 @@ def test_the_archive_is_static_and_has_its_notices(unpacked, diagnoses):
     diagnoses(unpacked / "bin/nsift")
     assert "no dynamic section" in run("readelf", "--dynamic", unpacked / "bin/nsift", env={"PATH": os.defpath})
     notices = (unpacked / "share/doc/nsift/NOTICES").read_text()
-    for library in ["sqlite3", "lz4", "libzstd", "zlib", "jansson", "pcre2", "libuv1", "utf8proc", "civetweb", "ncurses", "glibc"]:
-        assert f"======== {library} " in notices
+    named = set(re.findall(r"^======== (\S+) ", notices, re.MULTILINE))
+    assert {"sqlite3", "lz4", "libzstd", "zlib", "jansson", "pcre2", "libuv1", "utf8proc", "civetweb"} <= named
+    assert {"ncurses", "glibc"} <= named
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in notices
 
 

@@ -224,6 +224,7 @@ def test_the_zip_holds_a_working_program_and_its_notices(exe, job, folder):
     exe.program = str(folder / name / "nsift.exe")
     assert exe.json("diagnose", job)["findings"]
     notices = (folder / name / "NOTICES").read_text()
-    for library in ["sqlite3", "lz4", "libzstd", "libz-mingw-w64", "jansson", "pcre2", "libuv1", "utf8proc", "civetweb", "mingw-w64"]:
-        assert f"======== {library} " in notices
+    named = set(re.findall(r"^======== (\S+) ", notices, re.MULTILINE))
+    assert {"sqlite3", "lz4", "libzstd", "jansson", "pcre2", "libuv1", "utf8proc", "civetweb"} <= named
+    assert {"libz-mingw-w64", "mingw-w64"} <= named
     assert "MIT" in (folder / name / "LICENSE").read_text()
