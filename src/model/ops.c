@@ -22,6 +22,7 @@ typedef struct {
     const keyed_row *order;
     uint32_t *stream_of_op;
     VECTOR(gpu_stream) streams;
+    uint32_t process_of_unowned;
     uint32_t *meaning_of_kernel; /* By stored row, into `meanings`. */
     VECTOR(kernel_meaning) meanings;
     copy_kinds kinds;
@@ -81,13 +82,28 @@ static key_pair stream_key(const void *context, size_t index)
                       pack_ids(columns->context[op.row], columns->stream[op.row])};
 }
 
+/* Cut-down exports can lack the process of GPU work. If only one process made CUDA calls, the work is its own. */
+static uint32_t process_of_unowned_work(profile *capture)
+{
+    const call_table *calls = profile_calls(capture);
+    uint32_t process = calls->count > 0 ? profile_thread(capture, calls->thread[0])->process : NO_ID;
+    for (size_t call = 1; process != NO_ID && call < calls->count; call++) {
+        process = profile_thread(capture, calls->thread[call])->process == process ? process : NO_ID;
+    }
+    return process != NO_ID ? process : hosts_add_process(capture, 0);
+}
+
 static uint32_t add_stream(void *context, key_pair key)
 {
     ops_builder *builder = context;
+    bool is_unowned = global_process((int64_t)key.first) == 0;
+    if (is_unowned && builder->process_of_unowned == NO_ID) {
+        builder->process_of_unowned = process_of_unowned_work(builder->capture);
+    }
     gpu_stream added = {
         .id = (uint32_t)key.second,
         .context = (uint32_t)(key.second >> 32),
-        .process = hosts_add_process(builder->capture, (int64_t)key.first),
+        .process = is_unowned ? builder->process_of_unowned : hosts_add_process(builder->capture, (int64_t)key.first),
         .cuda_device = global_tid((int64_t)key.first),
     };
     VECTOR_PUSH(builder->capture->memory, builder->streams, added);
@@ -181,6 +197,7 @@ void derive_ops(profile *capture, stored_tables *stored, arena *scratch)
         .capture = capture,
         .scratch = scratch,
         .stored = stored,
+        .process_of_unowned = NO_ID,
         .columns = {&stored->kernels.gpu, &stored->copies.gpu, &stored->memsets.gpu, &stored->graphs.gpu},
         .kinds = copy_kinds_of(capture, &capture->stored),
     };

@@ -64,7 +64,8 @@ static void pad_left(page *view, tone colour, const char *text, size_t width)
 static const char *gpu_label(arena *memory, const value *budget)
 {
     const char *name = text_format(memory, "GPU %s", display_count(memory, value_get_int(budget, "device", 0)));
-    return value_has(budget, "pid") ? text_format(memory, "%s/%d", name, (int)value_get_int(budget, "pid", 0)) : name;
+    return value_has(budget, "pid") ? text_format(memory, "%s (pid %d)", name, (int)value_get_int(budget, "pid", 0))
+                                    : name;
 }
 
 static void draw_bar(page *view, const value *budget, size_t width)

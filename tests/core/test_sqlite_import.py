@@ -154,3 +154,12 @@ def test_damaged_pages_never_crash(nsift, build_profile):
         codes.add(nsift("info", path, code=None).returncode)
     assert 3 in codes
     assert codes <= {0, 3}
+
+
+def test_gpu_work_without_a_process_belongs_to_the_only_one_that_launches(nsift, build_profile):
+    path = build_profile("kernel 1 2 k launch=0:0.5\nos 2 8 read\nkernel 9 10 k launch=8:9")
+    db = sqlite3.connect(path)
+    db.executescript(f"ALTER TABLE {KERNELS} DROP COLUMN globalPid")
+    db.close()
+    gap = nsift.skill("gpu_idle_gaps", path, "--pid", "100")["rows"][0]
+    assert gap["attribution"] == {"os_wait": 6, "launch": 1}
