@@ -43,11 +43,14 @@ def folder(tmp_path):
 def exe(nsift, wine, folder):
     """Like the `nsift` fixture. Paths among the arguments are given as Windows spells them."""
 
+    # Wine takes the temporary folder from its registry, whatever the environment says.
+    setting = [r"HKCU\Environment", "/f", "/v", "TMP", "/d", windows_path(folder / "临时 files")]
+    subprocess.run(["wine", "reg", "add", *setting], env=wine, check=True, capture_output=True)
+
     class Windows(type(nsift)):
         path = "wine"
         program = shutil.copy(BUILD / "nsift.exe", folder)
-        # Wine takes TEMP from the registry, and passes WINETEMP on in its place.
-        env = wine | dict.fromkeys(("WINETEMP", "WINETMP"), windows_path(folder / "临时 files"))
+        env = dict(wine)
 
         def __call__(self, *words, **options):
             spelt = [windows_path(word) if isinstance(word, pathlib.Path) else word for word in words]
@@ -75,7 +78,7 @@ def portable(result):
     if isinstance(result, list):
         return [portable(inner) for inner in result]
     if isinstance(result, str):
-        return re.sub(r"""Z:(?=\\)|['"]""", "", result).replace("\\", "/")
+        return re.sub(r"""Z:(?=\\)|\\?'|["]""", "", result).replace("\\", "/")
     return result
 
 
@@ -108,7 +111,7 @@ def test_the_program_needs_only_windows_itself_and_has_a_deep_stack():
 
 
 def test_every_skill_agrees_with_linux(nsift, agree, job):
-    names = [row["name"] for row in nsift.json("skill", "list")["rows"]]
+    names = [row["name"] for row in nsift.json("skill", "list")["skills"]]
     runnable = [name for name in names if nsift("skill", "run", name, job, code=None).returncode == 0]
     assert len(runnable) > len(names) / 2
     for name in runnable:
@@ -142,7 +145,7 @@ def test_a_real_gpu_trace_agrees_with_linux(agree, shared, folder):
 def test_outputs_are_written_whole_and_replace_older_ones(exe, job, folder):
     output = folder / "导出 copy.sqlite"
     output.write_text("older")
-    exe("export", job, "-t", "sqlite", "-o", output, "--force")
+    exe("export", job, "-t", "sqlite", "-o", output)
     query = "SELECT count(*), sum(end - start) FROM CUPTI_ACTIVITY_KIND_KERNEL"
     assert sqlite3.connect(output).execute(query).fetchall() == sqlite3.connect(job).execute(query).fetchall()
     assert not list(folder.glob(".nsift-*"))

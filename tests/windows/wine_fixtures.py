@@ -83,7 +83,8 @@ class RelayedGraphics:
             at = words.index("--words")
             words, inner = words[:at], words[at + 1 :]
             words[words.index("--args") + 1] = shlex.join(inner)
-        run = subprocess.run([self.stand_in / program, *words], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        command = [self.stand_in / program, *words]
+        run = subprocess.run(command, cwd=self.stand_in, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         return bytes([run.returncode % REPLY_HANG]) + run.stdout
 
     def running(self):
