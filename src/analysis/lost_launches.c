@@ -98,6 +98,12 @@ static launch_tally tally_launches(arena *scratch, const scope *within)
     return tally;
 }
 
+/* Then the kernels are there, and only their ids or processes do not fit the calls'. */
+static bool are_only_unmatched(profile *capture, const launch_tally *tally)
+{
+    return tally->all_lost == tally->all_launches && (int64_t)profile_ops(capture)->count >= tally->all_lost;
+}
+
 static const void *build_tally(scope *within)
 {
     profile_require(within->capture, NEED_LAUNCHES);
@@ -105,6 +111,10 @@ static const void *build_tally(scope *within)
     launch_tally *tally = NEW(within->memory, launch_tally);
     *tally = tally_launches(scratch, within);
     arena_free(scratch);
+    if (are_only_unmatched(within->capture, tally)) {
+        *tally =
+            (launch_tally){.launches = tally->launches, .all_launches = tally->all_launches, .first_lost_ns = NO_VALUE};
+    }
     double lost_pct = fmax(percent_of(tally->lost, tally->launches), percent_of(tally->all_lost, tally->all_launches));
     tally->is_incomplete = lost_pct >= LOST_WARNING_PCT && tally->all_lost >= ENOUGH_EVENTS;
     return tally;

@@ -115,6 +115,16 @@ static void judge_findings(diagnosis *exam)
     judge_scattered_loss(exam, 1U << PART_IDLE | 1U << PART_COPY | 1U << PART_COMMUNICATION, TOTAL_LOSS_PCT);
 }
 
+static bool has_problem(const diagnosis *exam)
+{
+    for (size_t i = 0; i < exam->findings.count; i++) {
+        if (exam->findings.items[i]->judged == VERDICT_PROBLEM) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* All that the rules will ask for, to load it in one pass, and nothing that they have no use for. */
 static need_set needs_of(const scope *given)
 {
@@ -151,6 +161,9 @@ diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narro
         examine_kernels(exam);
         examine_steps(exam);
         judge_findings(exam);
+        if (!exam->blocker && !has_problem(exam)) {
+            exam->blocker = describe_too_little_work(exam);
+        }
     }
     return exam;
 }

@@ -167,6 +167,8 @@ static void put_texts(const diagnosis *exam, const finding *found, value *shown)
     double impact_ms = finding_impact_ms(exam, found);
     if (found->advice) {
         advice = found->advice;
+    } else if (found->parts & PART_OF_STEPS && 2 * share_pct(exam, impact_ms) < finding_worst_pct(exam, found)) {
+        advice = sentences_join(memory, exam->spoken, advice, say(exam, "gain.elsewhere", NULL));
     } else if (impact_ms > 0 && found->parts != 0 && found->judged != VERDICT_FINE &&
                found->judged != VERDICT_UNKNOWN) {
         value_set_real(found->blanks, "impact_ms", impact_ms);

@@ -311,7 +311,7 @@ static finding *reply_on_imbalance(const question *ask)
     }
     reply = take_finding(ask, VERDICT_INFO);
     if (reply) {
-        reply->opening = say(exam, "reply.imbalance.mild", NULL);
+        reply->opening = finding_worst_pct(exam, reply) < PROBLEM_PCT ? say(exam, "reply.imbalance.mild", NULL) : NULL;
         return reply;
     }
     reply = all_clear(ask, "balanced");

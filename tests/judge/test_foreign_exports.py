@@ -249,6 +249,45 @@ def launch_bound_rank(ranks, _):
     straggling(ranks, lambda rank, is_slow: rank.layers(100, 0.03, 0.06 if is_slow else 0.005))
 
 
+@case("imbalance", gpus=4, devices=[3])
+def slow_gpu_and_no_record_of_syncs(ranks, _):
+    for rank in ranks:
+        rank.work(3)
+        rank.layers(20, 0.9 if rank is ranks[-1] else 0.5)
+    all_reduce(ranks, 1)
+    for rank in ranks:
+        rank.host = rank.gpu
+
+
+@case("communication", gpus=1)
+def one_rank_of_a_job(ranks, _):
+    for _ in range(4):
+        ranks[0].layers(4, 0.5)
+        all_reduce(ranks, 2)
+
+
+@alone("launch")
+def launches_drawn_just_before_their_kernels(rank, _):
+    for _ in range(300):
+        rank.host = rank.gpu + 0.012
+        rank.kernel(0.005, "add")
+
+
+@alone(None)
+def healthy_with_launches_drawn_just_before_their_kernels(rank, _):
+    for _ in range(30):
+        rank.host = rank.gpu
+        rank.kernel(0.6)
+
+
+@alone("sync")
+def two_milliseconds_after_each_sync(rank, _):
+    for _ in range(4):
+        rank.layers(6, 0.5)
+        rank.sync("cudaDeviceSynchronize_v3020")
+        rank.work(2, "log_metrics")
+
+
 @case("host", gpus=4)
 def every_loader_is_slow(ranks, _):
     straggling(ranks, lambda rank, _: (rank.work(30, "dataloader"), rank.layers(20, 0.5)))
@@ -319,6 +358,7 @@ def test_a_sliver_of_gpu_work_is_not_health(nsift, tmp_path):
     rank.kernel(0.002)
     answer = diagnose(nsift, tmp_path, export)
     assert (answer["primary"]["id"], answer["primary"]["verdict"]) == ("too_little_work", "unknown")
+    assert nsift.json("ask", tmp_path / "run.sqlite", "is the GPU idle")["primary"]["verdict"] == "unknown"
     assert not any("--marker" in entry["why"] for entry in answer["not_checked"])
 
 
@@ -371,3 +411,20 @@ def test_verify_speaks_the_language_asked_for(nsift, tmp_path):
     assert "1 項不符" in text and "2 個 GPU 的總和" in text
     answer = nsift("diagnose", profile, "--lang", "zh-Hans", "--format", "json").stdout
     assert "项属实" in nsift("verify", profile, "-", input=answer).stdout
+
+
+def test_kernels_that_fit_no_launch_are_not_lost(nsift, tmp_path):
+    export = training(CASES["busy_with_a_sync_each_step"][0])
+    export.rows["KERNEL"] = [(*row[:4], row[4] + 10**6, *row[5:]) for row in export.rows["KERNEL"]]
+    assert diagnose(nsift, tmp_path, export)["primary"]["verdict"] == "fine"
+
+
+def test_slow_steps_promise_no_gain_that_their_cause_has(nsift, tmp_path):
+    def step(ranks, index):
+        ranks[0].work(200 if index == 7 else 10, "DataLoader")
+        ranks[0].layers(4, 1)
+        ranks[0].sync()
+
+    profile = training(step, noise=0.02).write(tmp_path / "run.sqlite")
+    advice = nsift.json("ask", profile, "are the steps stable?")["primary"]["advice"]
+    assert "counted under its cause" in advice and "to gain" not in advice

@@ -262,3 +262,28 @@ def test_attribution_agrees_with_brute_force(nsift, build_profile, seed):
     assert {(row["device"], row["nvtx_path"]): row["total_gpu_ms"] for row in result["rows"]} == dict(inclusive)
     assert {(row["device"], row["nvtx_path"]): row["self_gpu_ms"] for row in result["rows"]} == dict(own)
     assert sum(gpu["attributed_ms"] for gpu in result["summary"]) == sum(own.values())
+
+
+def test_pitfall_22_seq_links_backward_to_forward(nsift, build_profile):
+    profile = build_profile("""
+        range 0 4 encoder
+        range 1 2 "aten::linear, seq = 5, op_id = 1"
+        kernel 2 4 a launch=1.1:1.2
+        range 4 8 head
+        range 4.1 4.2 "aten::to, seq = 6, op_id = 2"
+        range 5 6 "aten::mm, seq = 6, op_id = 3"
+        kernel 6 7 b launch=5.1:5.2
+        range 10 40 backward
+        set tid=2
+        range 11 12 "MmBackward0, seq = 6, op_id = 4"
+        kernel 12 15 c launch=11.1:11.2
+        range 13 14 "AddmmBackward0, seq = 5, op_id = 5"
+        range 13.1 13.5 "aten::mm, seq = 6, op_id = 6"
+        kernel 15 22 d launch=13.2:13.3
+        range 15 16 "ReluBackward0, seq = 4, op_id = 7"
+        kernel 22 23 e launch=15.1:15.2
+    """)
+    result = nsift.skill("backward_by_layer", profile)
+    rows = [(row["nvtx_path"], row["forward_ms"], row["backward_ms"]) for row in result["rows"]]
+    assert rows == [("encoder", 2, 7), ("head", 1, 3)]
+    assert (result["summary"][0]["linked_backward_ms"], result["summary"][0]["unlinked_backward_ms"]) == (10, 1)

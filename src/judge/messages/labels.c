@@ -30,6 +30,8 @@ const message label_messages[] = {
     {"gain",
      {"At most {impact_ms} to gain ({speedup}× faster).", "最多可省 {impact_ms}（加速 {speedup} 倍）。",
       "最多可省 {impact_ms}（加速 {speedup} 倍）。"}},
+    {"gain.elsewhere",
+     {"Most of this time is counted under its cause.", "这段时间大部分已计入其成因。", "這段時間大部分已計入其成因。"}},
     {"gain.all", {"At most {impact_ms} to gain.", "最多可省 {impact_ms}。", "最多可省 {impact_ms}。"}},
     {"extra",
      {"The extra time goes to {cause}{place}.", "多出的时间花在{cause}{place}。", "多出的時間花在{cause}{place}。"}},

@@ -99,33 +99,51 @@ static void name_latest_rank(diagnosis *exam, finding *found, const run_collecti
     }
 }
 
-/* A rank whose host never blocks has no time to spare: it waits in collectives only because its host happens to be
- * ahead, and would idle instead if the others were faster. True if that is so for the ranks that wait. */
-static bool hosts_set_the_pace(diagnosis *exam, const run_collectives *collectives, blame *shared)
+/* Whether one sort of host work is a problem on the ranks at large, and which. */
+static bool share_a_host_problem(const diagnosis *exam, blame *shared)
 {
     static const blame causes[] = {BLAME_DATA_LOADING, BLAME_HOST, BLAME_LAUNCH};
     const idle_account *accounts = scope_idle_accounts(exam->within);
     int64_t most_ns = 0;
     for (size_t i = 0; i < COUNT_OF(causes); i++) {
         int64_t least_ns = INT64_MAX;
+        int64_t largest_ns = 0;
+        int64_t sum_ns = 0;
         for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
             least_ns = min_i64(least_ns, accounts[gpu].cause_ns[causes[i]]);
+            largest_ns = max_i64(largest_ns, accounts[gpu].cause_ns[causes[i]]);
+            sum_ns = add_saturating(sum_ns, accounts[gpu].cause_ns[causes[i]]);
         }
-        *shared = least_ns > most_ns ? causes[i] : *shared;
-        most_ns = max_i64(most_ns, least_ns);
+        /* What the ranks have of it, leaving out the one that has most. */
+        int64_t usual_ns = least_ns > 0 ? (sum_ns - largest_ns) / max_i64(1, (int64_t)exam->within->gpu_count - 1) : 0;
+        *shared = usual_ns > most_ns ? causes[i] : *shared;
+        most_ns = max_i64(most_ns, usual_ns);
     }
-    if (exam->within->gpu_count < 2 || 100 * ns_to_ms(most_ns) < MINOR_PCT * exam->window_ms) {
+    return 100 * ns_to_ms(most_ns) >= PROBLEM_PCT * exam->window_ms;
+}
+
+/* A rank whose host never blocks has no time to spare: it waits in collectives only because its host happens to be
+ * ahead, and would idle instead if the others were faster. True if that is so for the ranks that wait. */
+static bool hosts_set_the_pace(diagnosis *exam, const run_collectives *collectives, blame *shared)
+{
+    if (!share_a_host_problem(exam, shared)) {
         return false;
     }
     const source *syncs = consult(exam, "sync_cost_analysis");
     double spare_ms = 0;
     double wait_ms = 0;
+    int64_t most_work_ns = 0;
+    int64_t least_work_ns = INT64_MAX;
     for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        int64_t work_ns = exam->budgets[gpu].compute_ns + exam->budgets[gpu].exposed_copy_ns;
+        most_work_ns = max_i64(most_work_ns, work_ns);
+        least_work_ns = min_i64(least_work_ns, work_ns);
         wait_ms += exposed_wait_ms(exam, collectives, gpu);
         spare_ms +=
             fmin(source_number(exam, syncs, gpu, "total_sync_wall_ms"), exposed_wait_ms(exam, collectives, gpu));
     }
-    return 2 * spare_ms < wait_ms;
+    bool is_work_even = 2 * ns_to_ms(most_work_ns - least_work_ns) * (double)(exam->within->gpu_count - 1) < wait_ms;
+    return 2 * spare_ms < wait_ms && is_work_even;
 }
 
 static void examine_waits(diagnosis *exam, const run_collectives *collectives)

@@ -234,12 +234,8 @@ finding *describe_compute(diagnosis *exam)
 
 finding *describe_health(diagnosis *exam)
 {
-    finding *found = describe_too_little_work(exam);
-    if (found) {
-        return found;
-    }
     const source *kernels = consult(exam, "top_kernels");
-    found = finding_new(exam, "healthy", TOPIC_OVERVIEW);
+    finding *found = finding_new(exam, "healthy", TOPIC_OVERVIEW);
     found->judged = VERDICT_FINE;
     quote_gpus(exam, found, consult(exam, "time_budget"), "compute_ms");
     const value *top = NULL;

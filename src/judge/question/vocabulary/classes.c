@@ -63,6 +63,7 @@ const word_class word_classes[] = {
     {"domain",
      "gpu/cuda/nsys/nsight/profiler/profile/trace/timeline/kernel/nccl/nvtx/pytorch/torch/jax/tensorflow/tensor/cpu/"
      "training/inference/workload/sm/sms/rank/device/dataloader/gemm/matmul/fsdp/ddp/llm/transformer/backprop/"
+     "utilization/utilisation/minibatch/iteration/"
      "profiling/memcpy/allreduce/a100/h100/v100/capture/gradient/epoch/显卡/显示卡/张卡/多卡/算子/核函数/训练/推理/"
      "推论/显存/设备/装置/卡上/时间线/时间轴/梯度/主机端"},
     {"familiar",

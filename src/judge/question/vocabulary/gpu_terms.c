@@ -34,6 +34,10 @@ const topic_term gpu_terms[] = {
      "$gpu & share/fraction/percent+/proportion/比例/多少 & $working|$gpu * no/without ~ work/job/task|段/片/块 空|"
      "空 的 ~ 时间/段/地方|sms ~ busy/active|$gpu ~ up/used ~ all the time|$gpu & wall clock & $working|"
      "keep ~ $gpu ~ $working|$gpu ~ 用 不/没 起来|$gpu ~ 没用上/没用满/用得少"},
+    {TOPIC_IDLE, 14, "?lots/lot/much ?of white/blank/empty/dead space/area/stretch/spot between ?the/my $kernel"},
+    {TOPIC_IDLE, 8,
+     "nvtop/gpustat/nvitop/dcgm/sawtooth/锯齿|drop/dip/fall/掉/跌/降 ?down to/到 zero/0/零|$gpu ~ run dry"},
+    {TOPIC_IDLE, 9, "no/none/every/all ?of ?the stream/streams/queue ~ anything/work/empty"},
     {TOPIC_IDLE, 5, "stall/pause/starv+/busy/hole/停顿/泡泡/断断续续/卡顿"},
     {TOPIC_IDLE, 3, "wait/等待/在等/闲"},
     {TOPIC_IDLE, 2, "gpu/device/card/accelerator/显卡/显示卡 & is/are/was/does/seem/look/吗/是不是/有没有/会不会"},
@@ -59,6 +63,9 @@ const topic_term gpu_terms[] = {
      "$eat * $most & $gpu/cycle/compute/算力|$most & $gpu time|by $gpu/total time|最 吃/耗/花/费/占 & $gpu|"
      "耗时/时间 大户/大头|big ticket|usual suspect|worst offender|$eat ~ cycle|what/which ~ run ~ longest/most|"
      "跑 ?得 最久|$most ~ on ?the $gpu|$gpu 上 ~ 最|^ $kernel ."},
+    {TOPIC_KERNELS, 9,
+     "flashattention/flashattn|rank/list/sort/order/排序/排 ~ op/ops/operator/operation|what ~ $gpu ~ "
+     "spend/spending/burn/burning ~ cycle"},
     {TOPIC_KERNELS, 6, "$kernel|$operation|matrix multipl+"},
     {TOPIC_KERNELS, 4, "op/operator/$compute"},
 
@@ -100,6 +107,9 @@ const topic_term gpu_terms[] = {
     {TOPIC_MEMORY, 7,
      "upload/readback/prefetch/bus/上传/回传/总线/汇流排|back and forth|^ ?is/does/are to cuda/device|$move & $data|"
      "$move & $cpu & $gpu|$data & round trip/tripping|gigabyte/megabyte/gb/mb/byte|link ~ saturat+/speed/limit"},
+    {TOPIC_MEMORY, 11,
+     "keep/cache/leave/preload/store * resident/on/in ~ $gpu/vram/hbm & $data/dataset|$gpu resident|$data ~ "
+     "get/getting/go/going/reach/land ?onto/into/to/on ?the $gpu|$data/dataset ~ resident|常驻/放在/留在 $gpu/显存"},
     {TOPIC_MEMORY, 6, "$memory/bandwidth/带宽/频宽/搬"},
 
     {TOPIC_EFFICIENCY, 13,
@@ -142,6 +152,9 @@ const topic_term gpu_terms[] = {
      "blocks ?are/is too small/few/big/large|math/$operation/$compute ~ full speed/rate/tilt/throttle|cuda core|"
      "underfill+/undersubscrib+/填不满|$kernel ~ fill/saturate ?up ?the $gpu|"
      "hardware/silicon/chip/sms ~ well/fully/properly/poorly/badly used/utili+/exploited"},
+    {TOPIC_EFFICIENCY, 12,
+     "$gpu/chip/sm/sms/hardware * work/working/push/pushed/driven hard|util/utili+/busy/利用率/使用率 * but/但/可是 * "
+     "really/actually/truly/真的/真正/实际"},
     {TOPIC_EFFICIENCY, 8, "precision/dtype/精度", FOCUS_TENSOR_CORES},
     {TOPIC_EFFICIENCY, 8,
      "efficien+/inefficien+/效率/高效/低效|how well ~ use/using/utili+|good/full use of|money worth|发挥"},

@@ -30,6 +30,10 @@ const topic_term host_terms[] = {
      "death by a thousand|time/delay/latency/lag between ~ $launch/call ~ start/execut+/run|"
      "api/driver ?call overhead|$kernel ?的 调度/排程|调度/排程 开销|how long ~ $kernel ~ queue|"
      "run/stay/get ahead of ~ $gpu"},
+    {TOPIC_LAUNCH, 14, "mode reduce overhead|capture/record/wrap ~ in/into/as ?a graph"},
+    {TOPIC_LAUNCH, 11,
+     "$kernel/work * faster/quicker ~ than * $launch/issue/queue|$each ?$kernel/op ?is/are/takes/只有/才 # "
+     "us/µs/μs/microsecond/微秒"},
     {TOPIC_LAUNCH, 9, "graph & overhead/cpu/$kernel"},
     {TOPIC_LAUNCH, 8,
      "launch/dispatch/enqueue/下发/发射/派发|graph ~ help/worth/capture/replay|"
@@ -59,6 +63,13 @@ const topic_term host_terms[] = {
     {TOPIC_SYNC, 10,
      "synchroni+|$cpu ~ blocked/阻塞|$cpu ~ wait/等 ~ $gpu|$cpu & run/running ahead|stop and wait|"
      "$cpu * 被迫/只能/必须/要 ~ 等/停|等 ?待 结果|wait for ?the result"},
+    {TOPIC_SYNC, 14, "cpu & numpy/tolist & call/calling/stall/block"},
+    {TOPIC_SYNC, 12,
+     "print/printing/log/logging/打印/印出/列印/输出/记录 ~ loss/scalar/metric/tensor|cpu/numpy/tolist call & "
+     "stall/block/wait"},
+    {TOPIC_SYNC, 11,
+     "force/forcing/trigger/cause/require ?a/an round trip/readback/flush/stall|scalar/标量/纯量 & "
+     "read/fetch/pull/取/读"},
     {TOPIC_SYNC, 9, "$sync|drain/flush/排空/清空 & pipeline/queue/stream/队列/伫列/流水线"},
     {TOPIC_SYNC, 8,
      "wait/waiting for/on ?the $gpu|等/等待 $gpu|stall ?the pipeline|stop the world|"
@@ -106,6 +117,8 @@ const topic_term host_terms[] = {
      "预处理/前处理/磁盘/磁碟/硬盘/硬碟/数据集/资料集/读盘/喂不饱|"
      "starv+/limited/bound/held by/on ?the input/data/reading|input side/stage|"
      "s3/gcs/hdfs/lustre/parquet/tfrecord/lmdb|read/reading from",
+     FOCUS_DATA_LOADING},
+    {TOPIC_HOST, 11, "batch/sample/data/image/input * to fetch/load/read/prepare/decode/collate/arrive",
      FOCUS_DATA_LOADING},
     {TOPIC_HOST, 9, "alloc+/dealloc+/realloc+", FOCUS_ALLOCATION},
     {TOPIC_HOST, 9, "compil+/编译", FOCUS_COMPILATION},

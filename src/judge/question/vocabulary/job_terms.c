@@ -24,6 +24,13 @@ const topic_term job_terms[] = {
      "scaling efficiency/overhead/loss|扩展 效率/性|ddp/fsdp & bucket/reduc+/gather/hook|$gpus & gradient/梯度|"
      "cost/price/overhead/tax of ?the data/tensor/pipeline/model parallel+|"
      "$gpus 跟/和/与/对 $gpus ~ 讲话/聊/传/沟通/交流|数据/资料/张量/模型/流水线 并行/平行 & 开销/成本/代价"},
+    {TOPIC_COMMUNICATION, 11,
+     "bucketcap+/bucket cap/size|bucketcapmb/nosync/powersgd|tensor/pipeline/model/expert/data/sequence/context "
+     "parallel+ ~ traffic/transfer/exchange/message/volume|# to # gpus/cards/nodes|more/adding/extra/double/doubling ~ "
+     "gpus/cards/nodes * $not/only ~ faster/help/scale/speed/speedup|linear+/线性 & "
+     "scale/scaling/speedup/加速/扩展|加/增加 ?了 卡/显卡/节点 * $not ~ 快/提升"},
+    {TOPIC_COMMUNICATION, 10,
+     "gradient/grad/梯度 compress+/quanti+/压缩/量化|加/扩/扩展/增加 到 # ?$piece 卡/gpu/节点"},
     {TOPIC_COMMUNICATION, 9, "overlap+/重叠", FOCUS_OVERLAP},
     {TOPIC_COMMUNICATION, 9,
      "$comm/broadcast/fabric/ethernet/互联/互连/广播|message/bucket size|over/on the wire/network|"
@@ -66,6 +73,14 @@ const topic_term job_terms[] = {
      "张/块/个 卡/gpu 里/中/当中 * $late|some/one/any/certain ?of ?the $gpus * more/less/fewer * other/rest|"
      "$uneven ~ between/across/among/per ?the/my/all $gpus|shard+/partition+/split/distribut+/分配/切分/划分/"
      "分得 ~ fair/unfair/even/evenly/uneven/unevenly/equal/平均/均匀/公平|某/有 ?一 张/块 卡/gpu/显卡 * 比较/特别/更"},
+    {TOPIC_IMBALANCE, 14,
+     "who/谁 * last/late/最后/最晚/迟到 * $comm/barrier|stage/expert/partition/shard ~ "
+     "evenly/equally/unevenly/balanced/unbalanced"},
+    {TOPIC_IMBALANCE, 12, "#/两/几/八/四 $piece 卡/gpu/显卡 * $same/差异/差距"},
+    {TOPIC_IMBALANCE, 12,
+     "split/divide/distribut+/spread/share/shard+ ~ fairly/evenly/equally/unevenly/unfairly|$gpus ?# ~ "
+     "extra/more/less/heavier/lighter work/load|各/每 ?$piece $gpus * 差|some/one/certain/other $gpus ~ "
+     "finish/arrive/done early/earlier/first/sooner"},
     {TOPIC_IMBALANCE, 11, "$gpus 之间/间 * $uneven/不均|让/害 $others ~ 等|make/keep/leave $others ~ wait"},
     {TOPIC_IMBALANCE, 10,
      "$gpus # ~ the $late one/$gpus|$gpus # ~ culprit/problem/bottleneck/holdup/拖/落后|"
@@ -81,6 +96,7 @@ const topic_term job_terms[] = {
      "$gpus # & $others|rank & $uneven/$late/wait|$gpus & $others & $wait/$late/more/less|one of & $late|"
      "per gpu/rank/device/card"},
 
+    {TOPIC_IMBALANCE, 4, "ranks/replicas|rank #"},
     {TOPIC_STEPS, 12,
      "$step ?time/duration/latency/length/的 ?时间/耗时/速度 ~ $vary|$vary ~ $step|"
      "$step to/over/by $step ~ $vary/time|$which ?一/个/些/几 ?个/次 ?training $step|"
@@ -107,6 +123,9 @@ const topic_term job_terms[] = {
      "as ~ run/training/time go/goes/progress+/proceed|run to run|突然 变慢|sudden+ ~ slow+|"
      "settle/stabiliz+/stabilis+/plateau|$step ~ stand/stick out|up to speed|ramp up|跑 久 了|久 了 ~ 慢|"
      "一 圈/趟/遍 * 多久/多长|one/each/per ?training loop/pass/round ~ take/long/time"},
+    {TOPIC_STEPS, 10,
+     "fast/quick/fine/快 * start/first/beginning/initially/early * $slow|$slow ~ after ?a/an/some/few/# ?few "
+     "while/hour/minute/time|一开始/起初/前期 * 快 * 慢"},
     {TOPIC_STEPS, 7,
      "$step & $vary|$step & how long/fast|$step & 多久/多长/多快|loop & $vary/long|"
      "$vary & run/training/time/timing/训练/时间"},
@@ -182,6 +201,10 @@ const topic_term job_terms[] = {
      "anything/something ~ dumb/stupid/silly/fishy/funky/broken/amiss/notable/noteworthy/alarming/glaring/obviously|"
      "holdup/culprit|good/bad shape|cost/costing/hurt/hurting me/us ~ most|the damage|roast/critique|"
      "change/fix/do ?just one thing|有救|玩意/玩意儿 & 慢"},
+    {TOPIC_OVERVIEW, 5,
+     "bullet/key/main/talking point|best use of ?my/our time/it|worth ~ time/effort/fixing/doing|先 改/修/看/做/动 "
+     "哪/什么/啥|in ?a/one nutshell/sentence|一句话/简单说/简单讲"},
+    {TOPIC_OVERVIEW, 5, "sanity check|check/eyeball/skim/examine ?this/the/my/our $job"},
     {TOPIC_OVERVIEW, 4, "profile/trace/analy+/分析|help ."},
     {TOPIC_OVERVIEW, 3, "$domain & $perf|$job/$gpu & ok/okay/fine/good/bad/well/doing/怎么样/如何/好吗/正常/状况/情况"},
     {0},
