@@ -253,7 +253,8 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[a_length][b_length];
 }
 
-const char *text_closest(const char *typed, const char *const *candidates, size_t count)
+/* The candidate that `typed` was most likely meant to be, or NULL. */
+static const char *text_closest(const char *typed, const char *const *candidates, size_t count)
 {
     const char *closest = NULL;
     size_t allowed = strlen(typed) / 4 + 2;

@@ -40,9 +40,6 @@ size_t text_width(const char *text);
 /* Cuts printable text to `width` columns, ending it with an ellipsis. */
 const char *text_truncate(arena *memory, const char *text, size_t width);
 
-/* The candidate that `typed` was most likely meant to be, or NULL. */
-const char *text_closest(const char *typed, const char *const *candidates, size_t count);
-
 /* "; did you mean 'x'?" or "". */
 const char *text_suggestion(arena *memory, const char *typed, const char *const *candidates, size_t count);
 

@@ -211,7 +211,8 @@ static const char *find_below(arena *memory, const char *folder, const char *suf
     return found;
 }
 
-const char *replayer_find_output(arena *memory, const char *folder, const char *suffix)
+/* The first file below the folder whose name ends so, or NULL. */
+static const char *replayer_find_output(arena *memory, const char *folder, const char *suffix)
 {
     return find_below(memory, folder, suffix, 0);
 }

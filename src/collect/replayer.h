@@ -42,9 +42,6 @@ const char *replayer_time(replayer *tool, gpu_queue *queue, const timing_plan *p
 /* For the programs of the installation. */
 os_process_result replayer_run(replayer *tool, const char *program, text_list arguments);
 
-/* The first file below the folder whose name ends so, or NULL. */
-const char *replayer_find_output(arena *memory, const char *folder, const char *suffix);
-
 /* Fails, quoting the lines of the program's output that explain why, redacted. */
 _Noreturn void replayer_fail(const replayer *tool, const char *program, const os_process_result *run,
                              const char *missing);

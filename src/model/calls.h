@@ -25,7 +25,6 @@ typedef enum {
     CALL_OS_IO,       /* OS runtime: files and sockets. */
     CALL_PROFILER,    /* Overhead: the profiler's own work. */
     CALL_QUEUE_FULL,  /* Overhead: the host waits for room in the GPU's queue, which is no cost. */
-    CALL_KIND_COUNT,
 } call_kind;
 
 typedef struct {

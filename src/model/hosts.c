@@ -141,8 +141,3 @@ uint32_t profile_find_process(profile *capture, int64_t global_id)
 {
     return registry_find(capture, &capture->processes, global_process(global_id));
 }
-
-uint32_t profile_find_thread(profile *capture, int64_t global_id)
-{
-    return registry_find(capture, &capture->threads, global_id);
-}

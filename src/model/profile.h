@@ -83,7 +83,6 @@ const host_thread *profile_thread(const profile *capture, uint32_t thread);
 
 /* For rows of stored tables. Each gives NO_ID when it knows of none. */
 uint32_t profile_find_process(profile *capture, int64_t global_id);
-uint32_t profile_find_thread(profile *capture, int64_t global_id);
 uint32_t profile_gpu_of_context(profile *capture, int64_t global_id, uint32_t context);
 uint32_t profile_gpu_of_device(profile *capture, int64_t global_id, uint32_t cuda_device);
 

@@ -145,9 +145,7 @@ typedef struct {
 } stored_calls;
 
 enum {
-    NVTX_CATEGORY_NAME = 33,
     NVTX_MARK = 34,
-    NVTX_THREAD_NAME = 39,
     NVTX_PUSH_POP = 59,
     NVTX_START_END = 60,
     NVTX_EXTENDED_MARK = 69,

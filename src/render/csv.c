@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "render/page.h"
 
-void csv_write_text(writer *out, const char *text)
+static void csv_write_text(writer *out, const char *text)
 {
     text = text_printable(out->memory, text);
     double number = 0;

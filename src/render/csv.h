@@ -9,6 +9,4 @@
  * `columns` (texts, or NULL) gives the heading when there are no records. */
 void csv_write(writer *out, const value *records, const value *columns);
 
-void csv_write_text(writer *out, const char *text);
-
 #endif

@@ -68,7 +68,8 @@ const nsys_job *job_at_all_times(const nsys_job *job)
     return wide;
 }
 
-void job_set_window(nsys_job *job)
+/* Sets the window and thread from start=, end= and nvtx=. */
+static void job_set_window(nsys_job *job)
 {
     const nsys_request *asked = job->asked;
     interval window = {INT64_MIN, INT64_MAX};

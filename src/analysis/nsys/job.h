@@ -48,9 +48,6 @@ row_list job_select(const nsys_job *job, event_table table);
 /* The same job without its window and thread. */
 const nsys_job *job_at_all_times(const nsys_job *job);
 
-/* Sets the window and thread from start=, end= and nvtx=. */
-void job_set_window(nsys_job *job);
-
 static inline bool is_listed(nsys_number_list list, int64_t number)
 {
     for (size_t i = 0; i < list.count; i++) {

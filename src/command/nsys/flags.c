@@ -164,7 +164,8 @@ static unsigned read_threads(const char *operand)
     return (unsigned)count;
 }
 
-const char *nsys_time_unit(const char *typed)
+/* "msec", or any start of it that is not ambiguous, as the formats' "ms". */
+static const char *nsys_time_unit(const char *typed)
 {
     static const char *const spellings[][3] = {
         {"ns", "nsec", "nanoseconds"},
@@ -223,7 +224,8 @@ static int64_t read_time(arena *memory, const char *text, int64_t if_blank, cons
     return time_ns;
 }
 
-text_list nsys_time_filter(arena *memory, const char *range)
+/* "1s/2s500ms" as the arguments start= and end=. */
+static text_list nsys_time_filter(arena *memory, const char *range)
 {
     const char *slash = strchr(range, '/');
     if (!slash || range[1] == '\0') {

@@ -35,10 +35,4 @@ nsys_flags nsys_flags_parse(arena *memory, const char *const *words, size_t coun
 
 void nsys_flags_describe(writer *out, bool for_rules);
 
-/* "1s/2s500ms" as the arguments start= and end=. */
-text_list nsys_time_filter(arena *memory, const char *range);
-
-/* "msec", or any start of it that is not ambiguous, as the formats' "ms". */
-const char *nsys_time_unit(const char *typed);
-
 #endif

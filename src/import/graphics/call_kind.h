@@ -17,7 +17,6 @@ enum {
     API_PRESENT = 1 << 8,
     API_MARKER = 1 << 9,
     API_OTHER = 1 << 10, /* None of the above. */
-    API_CATEGORY_COUNT = 11,
 
     API_OPENS_MARKER = 1 << 11,
     API_CLOSES_MARKER = 1 << 12,
