@@ -24,6 +24,12 @@ static inline interval interval_clip(interval span, interval window)
     return (interval){max_i64(span.start_ns, window.start_ns), min_i64(span.end_ns, window.end_ns)};
 }
 
+/* The smallest span that holds both. */
+static inline interval interval_hull(interval a, interval b)
+{
+    return (interval){min_i64(a.start_ns, b.start_ns), max_i64(a.end_ns, b.end_ns)};
+}
+
 /* Whether an event belongs to a window. An event of no length does when its instant is inside. */
 static inline bool interval_touches(interval event, interval window)
 {

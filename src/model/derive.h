@@ -66,14 +66,8 @@ static inline bool times_are_valid(int64_t start_ns, int64_t end_ns)
            (start_ns != 0 || end_ns != 0);
 }
 
-/* Widens a span that starts as EMPTY_SPAN. */
+/* The hull of nothing: where a series of interval_hull calls starts. */
 #define EMPTY_SPAN ((interval){INT64_MAX, INT64_MIN})
-
-static inline void span_include(interval *span, interval added)
-{
-    span->start_ns = min_i64(span->start_ns, added.start_ns);
-    span->end_ns = max_i64(span->end_ns, added.end_ns);
-}
 
 void hosts_index_names(profile *capture);
 uint32_t hosts_add_process(profile *capture, int64_t global_id);

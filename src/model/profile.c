@@ -202,7 +202,7 @@ interval profile_event_span(profile *capture)
     interval span = EMPTY_SPAN;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         if (tables[i].count > 0) {
-            span_include(&span, tables[i].span);
+            span = interval_hull(span, tables[i].span);
         }
     }
     return span.start_ns <= span.end_ns ? span : (interval){0, 0};
@@ -215,7 +215,7 @@ interval profile_extent(profile *capture)
     /* Exports with shifted or epoch times no longer start at zero, so their recorded length says nothing. */
     if (session->rows.count > 0 && times_are_valid(0, session->duration_ns[0]) &&
         extent.start_ns <= session->duration_ns[0]) {
-        span_include(&extent, (interval){0, session->duration_ns[0]});
+        extent = interval_hull(extent, (interval){0, session->duration_ns[0]});
     }
     return extent;
 }

@@ -25,7 +25,7 @@ static void tally_span(void *context, size_t first, size_t end)
         tally.kept += fate == ROW_KEPT;
         tally.rejected += fate == ROW_REJECTED;
         if (fate == ROW_KEPT) {
-            span_include(&tally.span, times);
+            tally.span = interval_hull(tally.span, times);
         }
     }
     job.tallies[first / ROWS_PER_SPAN] = tally;
@@ -53,7 +53,7 @@ ordered_rows order_rows(arena *scratch, size_t row_count, row_judge judge, const
         tally->kept = ordered.count;
         ordered.count += kept;
         ordered.rejected += tally->rejected;
-        span_include(&ordered.span, tally->span);
+        ordered.span = interval_hull(ordered.span, tally->span);
     }
     ordered.span = ordered.count > 0 ? ordered.span : (interval){0, 0};
     job.keys = NEW_ARRAY(scratch, keyed_row, ordered.count);

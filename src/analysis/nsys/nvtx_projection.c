@@ -16,11 +16,6 @@ typedef struct {
     uint32_t *calls_before; /* Launches that follow each other with one correlation id are one call. */
 } gpu_side;
 
-static interval hull(interval a, interval b)
-{
-    return (interval){min_i64(a.start_ns, b.start_ns), max_i64(a.end_ns, b.end_ns)};
-}
-
 static gpu_side gpu_side_of(const nsys_job *job, const launch_timeline *timeline)
 {
     size_t count = timeline->count;
@@ -35,7 +30,7 @@ static gpu_side gpu_side_of(const nsys_job *job, const launch_timeline *timeline
         last_correlation = gpu->correlation[launched.op];
     }
     for (size_t node = count; node-- > 1;) {
-        side.hulls[node] = hull(side.hulls[2 * node], side.hulls[2 * node + 1]);
+        side.hulls[node] = interval_hull(side.hulls[2 * node], side.hulls[2 * node + 1]);
     }
     return side;
 }
@@ -45,15 +40,15 @@ static void project_range(projection *made, const gpu_side *side, launching_rang
     size_t leaves = side->timeline->count;
     interval on_gpu = {INT64_MAX, INT64_MIN};
     for (size_t low = leaves + range.first, high = leaves + range.unsure; low < high; low /= 2, high /= 2) {
-        on_gpu = low % 2 == 1 ? hull(on_gpu, side->hulls[low++]) : on_gpu;
-        on_gpu = high % 2 == 1 ? hull(on_gpu, side->hulls[--high]) : on_gpu;
+        on_gpu = low % 2 == 1 ? interval_hull(on_gpu, side->hulls[low++]) : on_gpu;
+        on_gpu = high % 2 == 1 ? interval_hull(on_gpu, side->hulls[--high]) : on_gpu;
     }
     uint32_t last_call = range.unsure > range.first ? side->calls_before[range.unsure] : NO_ID;
     int64_t calls = range.unsure > range.first ? last_call - side->calls_before[range.first + 1] + 1 : 0;
     int64_t end_ns = nvtx_span(made->view, range.row).end_ns;
     for (size_t i = range.unsure; i < range.end; i++) {
         if (side->timeline->calls[i].end_ns <= end_ns) {
-            on_gpu = hull(on_gpu, side->hulls[leaves + i]);
+            on_gpu = interval_hull(on_gpu, side->hulls[leaves + i]);
             calls += side->calls_before[i + 1] != last_call;
             last_call = side->calls_before[i + 1];
         }

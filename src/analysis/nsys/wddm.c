@@ -31,7 +31,7 @@ static void add_packet(queue_summary *made, uint32_t source, uint32_t row, int64
         VECTOR_PUSH(memory, made->process_spans, span);
     }
     interval *whole = &made->process_spans.items[process];
-    *whole = (interval){min_i64(whole->start_ns, span.start_ns), max_i64(whole->end_ns, span.end_ns)};
+    *whole = interval_hull(*whole, span);
     uint32_t place = key_index_add(&made->places, (uint64_t)starts->context[row], pack_ids(pid, starts->device[row]));
     grouping_add(made->groups, (group_key){NO_ID, place, starts->engine[row], source});
     VECTOR_PUSH(memory, made->starts_ns, span.start_ns);
