@@ -73,12 +73,6 @@ const char *display_count(arena *memory, int64_t count)
     return writer_text(grouped);
 }
 
-static bool is_identifier_character(char character)
-{
-    return character == '_' || (character >= '0' && character <= '9') || (character >= 'a' && character <= 'z') ||
-           (character >= 'A' && character <= 'Z');
-}
-
 static const char *without_signature(arena *memory, const char *name)
 {
     name += text_starts_with(name, "void ") ? strlen("void ") : 0;
@@ -107,7 +101,7 @@ static const char *without_namespaces(arena *memory, const char *name)
             skipped = text_starts_with(name, noise[i]) ? strlen(noise[i]) : skipped;
         }
         size_t word = 0;
-        while (is_identifier_character(name[word])) {
+        while (char_in_identifier(name[word])) {
             word++;
         }
         skipped = word > 0 && text_starts_with(name + word, "::") ? word + 2 : skipped;

@@ -14,15 +14,9 @@ static bool is_upper(char character)
     return character >= 'A' && character <= 'Z';
 }
 
-static bool is_lower(char character)
-{
-    return character >= 'a' && character <= 'z';
-}
-
 static bool in_word(char character)
 {
-    return is_lower(character) || is_upper(character) || (character >= '0' && character <= '9') || character == '_' ||
-           character == '-' || character == '.';
+    return char_in_identifier(character) || character == '-' || character == '.';
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Text helpers. */
+/* Building, searching, parsing and measuring text. */
 #include "base/text.h"
 
 #include <errno.h>
@@ -10,6 +10,20 @@
 
 #include "base/number.h"
 #include "base/writer.h"
+
+size_t text_list_find(text_list list, const char *text)
+{
+    size_t place = 0;
+    while (place < list.count && !text_equal(list.items[place], text)) {
+        place++;
+    }
+    return place;
+}
+
+bool text_list_has(text_list list, const char *text)
+{
+    return text_list_find(list, text) < list.count;
+}
 
 char *text_copy_n(arena *memory, const char *text, size_t length)
 {
@@ -81,6 +95,18 @@ char *text_trim(arena *memory, const char *text)
 static char fold(char letter)
 {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
+char *text_replace(arena *memory, const char *text, const char *old, const char *replacement)
+{
+    writer *out = writer_to_memory(memory);
+    for (const char *found = strstr(text, old); found; found = strstr(text, old)) {
+        write_bytes(out, text, (size_t)(found - text));
+        write_text(out, replacement);
+        text = found + strlen(old);
+    }
+    write_text(out, text);
+    return writer_text(out);
 }
 
 char *text_lower(arena *memory, const char *text)

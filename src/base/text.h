@@ -11,6 +11,26 @@
 
 typedef VECTOR(const char *) text_list;
 
+/* ASCII only. */
+static inline bool char_is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+static inline bool char_is_letter(char character)
+{
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
+}
+
+static inline bool char_in_identifier(char character)
+{
+    return char_is_letter(character) || char_is_digit(character) || character == '_';
+}
+
+/* The place of the first equal text, or list.count. */
+size_t text_list_find(text_list list, const char *text);
+bool text_list_has(text_list list, const char *text);
+
 char *text_copy(arena *memory, const char *text);
 char *text_copy_n(arena *memory, const char *text, size_t length);
 char *text_format(arena *memory, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -18,6 +38,9 @@ char *text_vformat(arena *memory, const char *format, va_list arguments) PRINTF_
 char *text_join(arena *memory, const char *const *parts, size_t count, const char *separator);
 text_list text_split(arena *memory, const char *text, char separator);
 char *text_trim(arena *memory, const char *text);
+
+/* Replaces every occurrence of `old`, which must not be empty. */
+char *text_replace(arena *memory, const char *text, const char *old, const char *replacement);
 
 /* Folding is for ASCII letters only. */
 char *text_lower(arena *memory, const char *text);

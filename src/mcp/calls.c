@@ -44,18 +44,6 @@ static text_list input_paths(arena *memory, const mcp_call *call)
     return paths;
 }
 
-static const char *replace_all(arena *memory, const char *text, const char *old, const char *replacement)
-{
-    writer *out = writer_to_memory(memory);
-    for (const char *found = strstr(text, old); found; found = strstr(text, old)) {
-        write_bytes(out, text, (size_t)(found - text));
-        write_text(out, replacement);
-        text = found + strlen(old);
-    }
-    write_text(out, text);
-    return writer_text(out);
-}
-
 /* Messages are worded for the command line; a model knows tools and arguments. */
 static const char *in_tool_words(arena *memory, const command *tool, const char *message)
 {
@@ -64,14 +52,14 @@ static const char *in_tool_words(arena *memory, const command *tool, const char 
     for (size_t i = 0; command_at(i) && strstr(message, "'nsift "); i++) {
         const command *other = command_at(i);
         if (other->name && other->tool) {
-            message = replace_all(memory, message, text_format(memory, "'nsift %s'", other->name), other->tool);
+            message = text_replace(memory, message, text_format(memory, "'nsift %s'", other->name), other->tool);
         }
     }
     for (const param *declared = mcp_tool_params(memory, tool); declared->name; declared++) {
-        const char *option = replace_all(memory, text_format(memory, " --%s", declared->name), "_", "-");
-        message = replace_all(memory, message, option, text_format(memory, " %s", declared->name));
+        const char *option = text_replace(memory, text_format(memory, " --%s", declared->name), "_", "-");
+        message = text_replace(memory, message, option, text_format(memory, " %s", declared->name));
     }
-    return replace_all(memory, message, " --trim", " trim_start_ns/trim_end_ns") + 1;
+    return text_replace(memory, message, " --trim", " trim_start_ns/trim_end_ns") + 1;
 }
 
 static value *failure_result(arena *memory, const mcp_call *call, const error *caught)

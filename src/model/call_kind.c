@@ -79,7 +79,7 @@ size_t api_name_length(const char *name)
     size_t length = strlen(name);
     for (;;) {
         size_t digits = length;
-        while (digits > 0 && name[digits - 1] >= '0' && name[digits - 1] <= '9') {
+        while (digits > 0 && char_is_digit(name[digits - 1])) {
             digits--;
         }
         if (digits < length && digits > 2 && memcmp(name + digits - 2, "_v", 2) == 0) {

@@ -70,11 +70,6 @@ size_t nvtx_strip_counters(char *text, size_t length)
     return length_before_counters(text, length);
 }
 
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
 static bool ends_with_step_word(const char *label, size_t length)
 {
     static const char *const words[] = {"step",  "iter",   "iteration", "batch",       "epoch",
@@ -101,7 +96,7 @@ size_t nvtx_split_step_number(const char *label, int64_t *number)
     size_t length = strlen(label);
     size_t end = length > 0 && strchr("])", label[length - 1]) ? length - 1 : length;
     size_t digits = end;
-    while (digits > 0 && is_digit(label[digits - 1])) {
+    while (digits > 0 && char_is_digit(label[digits - 1])) {
         digits--;
     }
     size_t stem = digits;

@@ -29,7 +29,7 @@ const char *markdown_escape(arena *memory, const char *text)
     for (const char *start = text; *text; text++) {
         /* An underscore inside a word is not emphasis, and skill names are easier to read without backslashes. */
         bool inside_word = *text == '_' && text > start && text[1] && !strchr(" _", text[-1]) &&
-                           !strchr(" _", text[1]) && ((text[-1] | ' ') >= 'a' || (text[-1] >= '0' && text[-1] <= '9'));
+                           !strchr(" _", text[1]) && ((text[-1] | ' ') >= 'a' || char_is_digit(text[-1]));
         if (*text == '<' || *text == '&') {
             write_text(escaped, *text == '<' ? "&lt;" : "&amp;");
             continue;
@@ -55,7 +55,7 @@ static size_t character_length(const char *text)
 static bool joins_unit(const char *text)
 {
     static const char *const units[] = {"s", "ms", "µs", "ns", "B", "kB", "MB", "GB", "TB"};
-    for (size_t i = 0; text[-1] >= '0' && text[-1] <= '9' && i < COUNT_OF(units); i++) {
+    for (size_t i = 0; char_is_digit(text[-1]) && i < COUNT_OF(units); i++) {
         if (text_starts_with(text + 1, units[i])) {
             char after = text[1 + strlen(units[i])];
             return after < 'a' || after > 'z';

@@ -5,16 +5,6 @@
 
 #include "analysis/skill.h"
 
-static bool is_listed(text_list keys, const char *key)
-{
-    for (size_t i = 0; i < keys.count; i++) {
-        if (text_equal(keys.items[i], key)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_declared(const field *fields, const char *key)
 {
     for (; fields && fields->name; fields++) {
@@ -31,12 +21,12 @@ static text_list shown_keys(arena *memory, const field *fields, const value *rec
     text_list present = record_keys(memory, records);
     text_list shown = {0};
     for (size_t i = 0; i < COUNT_OF(leading); i++) {
-        if (is_listed(present, leading[i]) && !is_declared(fields, leading[i])) {
+        if (text_list_has(present, leading[i]) && !is_declared(fields, leading[i])) {
             VECTOR_PUSH(memory, shown, leading[i]);
         }
     }
     for (; fields && fields->name; fields++) {
-        if (!fields->detail && is_listed(present, fields->name)) {
+        if (!fields->detail && text_list_has(present, fields->name)) {
             VECTOR_PUSH(memory, shown, fields->name);
         }
     }
@@ -48,7 +38,7 @@ static void write_definitions(page *view, const value *definitions, text_list su
     page_gap(view);
     for (size_t i = 0; i < value_count(definitions); i++) {
         const char *key = value_key_at(definitions, i);
-        if ((is_listed(summary_keys, key) || is_listed(row_keys, key)) && !text_equal(key, "device") &&
+        if ((text_list_has(summary_keys, key) || text_list_has(row_keys, key)) && !text_equal(key, "device") &&
             !text_equal(key, "pid")) {
             page_item(view, view->markdown ? "-" : " ", TONE_FAINT, "%s: %s", key,
                       value_as_text(value_at(definitions, i)));

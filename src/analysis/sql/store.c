@@ -44,18 +44,12 @@ void sql_store_attach(sql_store *store, const char *path, const char *options, c
     arena_free(scratch);
 }
 
-static bool in_identifier(char character)
-{
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
-           (character >= '0' && character <= '9') || character == '_';
-}
-
 bool sql_mentions(const char *query, const char *name)
 {
     size_t length = strlen(name);
     for (const char *at = query; *at; at++) {
-        if ((at == query || !in_identifier(at[-1])) && sqlite3_strnicmp(at, name, (int)length) == 0 &&
-            !in_identifier(at[length])) {
+        if ((at == query || !char_in_identifier(at[-1])) && sqlite3_strnicmp(at, name, (int)length) == 0 &&
+            !char_in_identifier(at[length])) {
             return true;
         }
     }

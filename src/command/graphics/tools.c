@@ -48,11 +48,7 @@ gpu_query begin_report_query(request *call, const char *tool, const open_report 
 
 static void write_option(writer *out, const char *name, const char *text)
 {
-    write_text(out, " --");
-    for (; *name; name++) {
-        write_bytes(out, *name == '_' ? "-" : name, 1);
-    }
-    write_format(out, " %s", os_shell_quote(out->memory, text));
+    write_format(out, " --%s %s", text_replace(out->memory, name, "_", "-"), os_shell_quote(out->memory, text));
 }
 
 static const char *verify_command(request *call, const char *tool, const open_report *open)

@@ -112,12 +112,8 @@ text_list call_category_names(arena *memory, unsigned kinds)
 unsigned call_category_bit(arena *memory, const char *name)
 {
     text_list names = text_split(memory, API_CATEGORIES, '|');
-    for (size_t i = 0; i < names.count; i++) {
-        if (text_equal(names.items[i], name)) {
-            return 1U << i;
-        }
-    }
-    return ~0U;
+    size_t place = text_list_find(names, name);
+    return place < names.count ? 1U << place : ~0U;
 }
 
 uint32_t api_function_id(api_functions *known, const char *name, size_t length)

@@ -11,13 +11,11 @@ enum {
 
 size_t added_name_place(arena *memory, text_list *names, const char *name)
 {
-    for (size_t i = 0; i < names->count; i++) {
-        if (text_equal(names->items[i], name)) {
-            return i;
-        }
+    size_t place = text_list_find(*names, name);
+    if (place == names->count) {
+        VECTOR_PUSH(memory, *names, name);
     }
-    VECTOR_PUSH(memory, *names, name);
-    return names->count - 1;
+    return place;
 }
 
 static void put_named(batch_decoder *decoder, nvidia_table_id table, message_fields *call, const char *name)
@@ -25,11 +23,7 @@ static void put_named(batch_decoder *decoder, nvidia_table_id table, message_fie
     if (decoder->notes) {
         added_name_place(decoder->memory, &decoder->notes->added_names, name);
     } else if (sink_wants(&decoder->sink, table)) {
-        const text_list *names = &decoder->survey->added_names;
-        size_t place = 0;
-        while (place < names->count && !text_equal(names->items[place], name)) {
-            place++;
-        }
+        size_t place = text_list_find(decoder->survey->added_names, name);
         fields_set_integer(call, DERIVED_NAME, decoder->survey->strings.count + place);
     }
     sink_put(&decoder->sink, table, call);
