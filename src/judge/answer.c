@@ -116,7 +116,7 @@ value *answer_inquiry(arena *memory, scope *within, const inquiry *asked)
     /* A step, kernel or range that is asked for by name may belong to the start-up. */
     bool may_narrow = !asked->has_step && !asked->kernel_name && !asked->range_name &&
                       asked->about != FOCUS_FOOTPRINT && !asked->whole_run;
-    diagnosis *exam = diagnose(memory, within, asked->spoken, may_narrow);
+    diagnosis *exam = diagnose(memory, within, asked, may_narrow);
     value *shown = gather_findings(exam, asked);
     value_set(answer, "scope", scope_describe(exam->within));
     value_set(answer, "primary", value_at(shown, 0));

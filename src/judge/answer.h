@@ -48,7 +48,8 @@ typedef struct {
     size_t count;            /* How many kernels or ranges to list; 0 for the default. */
     bool has_step;           /* Under `steps`, compares that step with the others: leave it out of the scope then. */
     int64_t step;
-    bool whole_run; /* Judges the whole window, start-up included, even if there is a steady state. */
+    bool whole_run;  /* Judges the whole window, start-up included, even if there is a steady state. */
+    bool scope_only; /* Nothing outside the scope may sway the verdict, as a skill promises. */
 } inquiry;
 
 /* The answer object. Unless the scope names a window, a run that has steps is judged in its steady state, which the

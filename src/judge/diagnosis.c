@@ -138,11 +138,11 @@ static need_set needs_of(const scope *given)
     return needs | (describes_sms(given) ? NEED_KERNEL_CONFIG : 0);
 }
 
-diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narrow)
+diagnosis *diagnose(arena *memory, scope *given, const inquiry *asked, bool may_narrow)
 {
     profile_require(given->capture, needs_of(given));
     diagnosis *exam = NEW(memory, diagnosis);
-    *exam = (diagnosis){.memory = memory, .spoken = spoken, .given = given};
+    *exam = (diagnosis){.memory = memory, .spoken = asked->spoken, .scope_only = asked->scope_only, .given = given};
     exam->within = may_narrow ? steady_scope(given) : given;
     exam->budgets = scope_budgets(exam->within);
     exam->window_ms = ns_to_ms(interval_length(exam->within->window));
@@ -154,10 +154,12 @@ diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narro
         exam->counted[gpu] = true;
     }
     examine_capture(exam);
-    if (exam->has_work) {
+    if (exam->has_work && !exam->is_partial) {
         examine_communication(exam);
         examine_idle(exam);
         examine_copies(exam);
+    }
+    if (exam->has_work) {
         examine_kernels(exam);
         examine_steps(exam);
         judge_findings(exam);

@@ -82,10 +82,12 @@ typedef struct {
     value *warnings;
     double launch_coverage_pct;
     bool is_incomplete;
+    bool scope_only; /* As in the inquiry. */
+    bool is_partial; /* The scope leaves out streams or processes that keep its GPUs busy, so no stall can be judged. */
 } diagnosis;
 
 /* Runs every rule. The findings are then by falling impact, with their verdicts. */
-diagnosis *diagnose(arena *memory, scope *given, language spoken, bool may_narrow);
+diagnosis *diagnose(arena *memory, scope *given, const inquiry *asked, bool may_narrow);
 
 /* The steady state, if there is one and it is what the run is about; otherwise the scope itself. */
 scope *steady_scope(scope *given);

@@ -31,8 +31,11 @@ const value *findings_view_rows(skill_run *run)
     /* In the order of finding_fields. */
     static const char *const members[] = {"id",         "topic",      "verdict", NULL,     "devices", "impact_ms",
                                           "impact_pct", "confidence", "title",   "advice", "verify"};
-    inquiry asked = {.topics = {TOPIC_OVERVIEW}, .topic_count = 1, .whole_run = true};
+    inquiry asked = {.topics = {TOPIC_OVERVIEW}, .topic_count = 1, .whole_run = true, .scope_only = true};
     value *answer = answer_inquiry(run->memory, run->within, &asked);
+    if (value_has(run->within->options, "stream")) {
+        skill_warn(run, "These streams are judged as if they were the whole GPU. Other streams may fill their gaps.");
+    }
     interval steady = steady_scope(run->within)->window;
     if (percent_of(interval_length(steady), interval_length(run->within->window)) <= 100 - MINOR_PCT) {
         skill_warn(run,

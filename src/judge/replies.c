@@ -462,7 +462,9 @@ finding *reply_on(diagnosis *exam, topic subject, const inquiry *asked)
         [TOPIC_STEPS] = {reply_on_steps},           [TOPIC_LAYERS] = {reply_on_layers},
         [TOPIC_EFFICIENCY] = {reply_on_efficiency}, [TOPIC_OVERVIEW] = {reply_on_whole, true},
     };
-    if (exam->blocker && (!exam->has_work || repliers[subject].rests_on_gaps)) {
+    bool rests_on_overlap = subject == TOPIC_MEMORY || subject == TOPIC_COMMUNICATION || subject == TOPIC_IMBALANCE;
+    if (exam->blocker &&
+        (!exam->has_work || (exam->is_partial && rests_on_overlap) || repliers[subject].rests_on_gaps)) {
         if (exam->blocker->is_shown) {
             return NULL;
         }

@@ -428,3 +428,12 @@ def test_slow_steps_promise_no_gain_that_their_cause_has(nsift, tmp_path):
     profile = training(step, noise=0.02).write(tmp_path / "run.sqlite")
     advice = nsift.json("ask", profile, "are the steps stable?")["primary"]["advice"]
     assert "counted under its cause" in advice and "to gain" not in advice
+
+
+def test_the_gaps_of_one_stream_are_not_blamed_on_the_host(nsift, tmp_path):
+    export = training(CASES["hidden_communication"][0], gpus=2)
+    answer = diagnose(nsift, tmp_path, export, "--stream", "20")
+    assert (answer["primary"]["id"], problems(answer)) == ("work_left_out", [])
+    for question, verdict in [("is NCCL exposed", "unknown"), ("is the GPU idle", "unknown"), ("top kernels", "info")]:
+        assert nsift.json("ask", tmp_path / "run.sqlite", question, "--stream", "20")["primary"]["verdict"] == verdict
+    assert diagnose(nsift, tmp_path, export, "--stream", "7")["primary"]["verdict"] == "fine"

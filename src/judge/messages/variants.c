@@ -24,6 +24,17 @@ const message variant_messages[] = {
     {"skipped.gpu_facts.grids",
      {"grid sizes (the capture does not describe the GPU)", "grid 大小（采集里没有 GPU 的规格）",
       "grid 大小（擷取內容沒有 GPU 的規格）"}},
+    {"work_left_out",
+     {"Cannot judge stalls in this scope: for {left_out_pct} of the time, the GPU is busy only with streams or "
+      "processes "
+      "that it leaves out.",
+      "无法在此范围内判断停顿：有 {left_out_pct} 的时间，GPU 只在执行被排除的 stream 或进程的工作。",
+      "無法在此範圍內判斷停頓：有 {left_out_pct} 的時間，GPU 只在執行被排除的 stream 或行程的工作。"}},
+    {"work_left_out.advice",
+     {"Gaps on one stream are not GPU idle time. Drop --stream and --pid to judge the GPU; the skills still measure "
+      "this scope.",
+      "单个 stream 的空隙不等于 GPU 空闲。去掉 --stream 和 --pid 即可诊断整个 GPU；各 skill 仍可测量此范围。",
+      "單一 stream 的空隙不等於 GPU 閒置。拿掉 --stream 與 --pid 即可診斷整個 GPU；各 skill 仍可量測此範圍。"}},
     {"too_little_work",
      {"Too little GPU work to judge: it spans {window_ms} of the {capture_ms} captured.",
       "GPU 工作太少，无法判断：在 {capture_ms} 的采集中只跨越 {window_ms}。",

@@ -110,6 +110,44 @@ finding *describe_too_little_work(diagnosis *exam)
     return found;
 }
 
+/* The most time on any GPU in which only operations that the scope leaves out were running. */
+static int64_t work_left_out_ns(const diagnosis *exam)
+{
+    const scope *within = exam->within;
+    const op_table *ops = profile_ops(within->capture);
+    arena *scratch = arena_new(exam->memory);
+    interval_set *busy = NEW_ARRAY(scratch, interval_set, ops->gpu_count);
+    for (size_t i = 0; i < ops->count; i++) {
+        interval span = interval_clip(op_span(&ops->items[i]), within->window);
+        if (interval_length(span) > 0) {
+            intervals_append(scratch, &busy[ops->items[i].gpu], span);
+        }
+    }
+    int64_t most_ns = 0;
+    for (size_t gpu = 0; gpu < within->gpu_count; gpu++) {
+        most_ns = max_i64(most_ns,
+                          intervals_length(busy[within->gpus[gpu].index]) - intervals_length(exam->budgets[gpu].busy));
+    }
+    arena_free(scratch);
+    return most_ns;
+}
+
+/* One stream's gaps are not the GPU's idle time, and its copies and collectives may be hidden by the others' work. */
+static void examine_filters(diagnosis *exam, const source *from, const value *quality)
+{
+    if (exam->scope_only || (!value_has(exam->given->options, "stream") && !value_has(exam->given->options, "pid"))) {
+        return;
+    }
+    double left_out_pct = percent_of(work_left_out_ns(exam), interval_length(exam->within->window));
+    if (left_out_pct >= PROBLEM_PCT) {
+        exam->is_partial = true;
+        exam->blocker = finding_new(exam, "work_left_out", TOPIC_OVERVIEW);
+        exam->blocker->judged = VERDICT_UNKNOWN;
+        value_set_real(exam->blocker->blanks, "left_out_pct", left_out_pct);
+        quote(exam->blocker, from, quality, "operations", NULL);
+    }
+}
+
 void examine_capture(diagnosis *exam)
 {
     const source *from = consult(exam, "capture_quality");
@@ -127,6 +165,7 @@ void examine_capture(diagnosis *exam)
         skip(exam, "gpu_work");
         return;
     }
+    examine_filters(exam, from, quality);
     examine_losses(exam, from, quality);
     const value *brief = brief_work(exam);
     if (brief) {
