@@ -8,11 +8,10 @@ import os
 import pathlib
 
 import pytest
-from report_tables import assert_same_tables, export_with_nsys
+from report_tables import NO_NSYS, assert_same_tables, export_with_nsys
 
 SHARED = pathlib.Path(os.environ.get("NSIFT_SHARED", pathlib.Path(__file__).resolve().parents[3] / "shared"))
 REPORTS = sorted(path.name for path in SHARED.glob("corpus/systems/*rep")) or ["no-corpus"]
-NO_NSYS = {"PATH": "", "XDG_CACHE_HOME": "/nonexistent"}
 VIEWS = ["gpu_ops", "kernels", "transfers", "api_calls", "os_calls", "nvtx_ranges"]
 
 

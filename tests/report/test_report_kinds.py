@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from report_files import MACHINE, PROCESS, THREAD, Report
-from report_tables import assert_same_tables, export_with_nsys
+from report_tables import NO_NSYS, assert_same_tables, export_with_nsys
 
 
 def up_to(last):
@@ -34,7 +34,7 @@ def report():
 @pytest.fixture
 def compare(nsift, reference_nsys, tmp_path):
     def run(path):
-        nsift("export", path, "-o", tmp_path / "ours.sqlite", env={"PATH": ""})
+        nsift("export", path, "-o", tmp_path / "ours.sqlite", env=NO_NSYS)
         theirs = export_with_nsys(reference_nsys, path, tmp_path / "theirs.sqlite")
         return assert_same_tables(tmp_path / "ours.sqlite", theirs)
 
