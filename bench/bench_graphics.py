@@ -3,16 +3,14 @@ million PC samples. The peer cannot be run without Nsight, so the figures are he
 
 import ctypes
 import ctypes.util
-import json
 import multiprocessing
 import random
 import struct
 import subprocess
-import time
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import Bench, read_into_page_cache, size_mb
+from harness import Bench, read_into_page_cache, size_mb, time_request
 
 TABLE_BYTES = 300_000_000
 METRICS = 650
@@ -141,21 +139,10 @@ def time_session(bench: Bench, trace: Path) -> tuple[float, float, float]:
     command: list[str | Path] = [bench.nsift, "mcp", "--tools", "graphics"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
 
-        def ask(method: str, params: dict[str, object]) -> float:
-            assert server.stdin and server.stdout
-            began = time.perf_counter()
-            message = {"jsonrpc": "2.0", "id": time.perf_counter_ns(), "method": method, "params": params}
-            print(json.dumps(message), file=server.stdin, flush=True)
-            reply = json.loads(server.stdout.readline())
-            if "error" in reply or reply["result"].get("isError"):
-                raise RuntimeError(reply)
-            return time.perf_counter() - began
-
         def tool(name: str, **arguments: str) -> float:
-            return ask("tools/call", {"name": name, "arguments": {"path": str(trace), **arguments}})
+            return time_request(server, "tools/call", {"name": name, "arguments": {"path": str(trace), **arguments}})
 
-        client = {"name": "bench", "version": "1"}
-        ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        time_request(server, "server/discover", {})
         opening = tool("open_gpu_trace_export")
         markers = sorted(tool("analyze_gpu_trace_pc_sampling", marker_id=f"marker-{i}") for i in range(MARKERS))
         return opening, markers[MARKERS // 2], tool("analyze_gpu_trace_pc_sampling")

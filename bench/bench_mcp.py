@@ -1,13 +1,10 @@
 """Calls to `nsift mcp`: the first, which loads the profile, beside the same call again and one in a new window."""
 
-import json
 import subprocess
-import time
 from pathlib import Path
 
-from harness import Bench, size_mb
+from harness import Bench, size_mb, time_request
 
-META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
 CALLS: list[tuple[str, dict[str, object]]] = [
     ("profile_info", {}),
     ("diagnose_profile", {}),
@@ -18,19 +15,6 @@ CALLS: list[tuple[str, dict[str, object]]] = [
 ]
 # Later than any capture ends, so that a call with it does the same work as the first but is not the same call.
 FAR_NS = 10**15
-
-
-def time_request(server: subprocess.Popen[str], method: str, params: dict[str, object]) -> float:
-    assert server.stdin and server.stdout
-    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params | {"_meta": META}})
-    began = time.perf_counter()
-    print(request, file=server.stdin, flush=True)
-    line = server.stdout.readline()
-    seconds = time.perf_counter() - began
-    reply = json.loads(line)
-    if "error" in reply or reply["result"].get("isError"):
-        raise RuntimeError(f"{request} failed: {line}")
-    return seconds
 
 
 def time_calls(nsift: Path, tool: str, arguments: dict[str, object]) -> list[float]:

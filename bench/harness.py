@@ -1,5 +1,6 @@
 """What every benchmark needs: large inputs, timing a command, and printing a table."""
 
+import json
 import math
 import os
 import subprocess
@@ -14,6 +15,10 @@ Command = Sequence[str | Path]
 
 # A command that takes longer than this is timed once: its noise is small beside its length.
 LONG_RUN_S = 3.0
+MCP_META = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
 
 
 class Unavailable(Exception):
@@ -83,6 +88,20 @@ class Bench:
                 prepare()
             runs.append(time_once(command))
         return Timing(min(run.seconds for run in runs), max(run.peak_mb for run in runs))
+
+
+def time_request(server: subprocess.Popen[str], method: str, params: dict[str, object]) -> float:
+    """Seconds from sending one request to `nsift mcp` until its reply has arrived."""
+    assert server.stdin and server.stdout
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params | {"_meta": MCP_META}})
+    began = time.perf_counter()
+    print(request, file=server.stdin, flush=True)
+    line = server.stdout.readline()
+    seconds = time.perf_counter() - began
+    reply = json.loads(line)
+    if "error" in reply or reply["result"].get("isError"):
+        raise RuntimeError(f"{request} failed: {line}")
+    return seconds
 
 
 def read_into_page_cache(path: Path) -> None:
