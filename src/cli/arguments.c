@@ -13,11 +13,7 @@ const param common_params[] = {
 
 const char *option_spelling(arena *memory, const char *name)
 {
-    char *spelling = text_format(memory, "%s%s", name[0] && name[1] ? "--" : "-", name);
-    for (char *underscore = strchr(spelling, '_'); underscore; underscore = strchr(spelling, '_')) {
-        *underscore = '-';
-    }
-    return spelling;
+    return text_format(memory, "%s%s", name[0] && name[1] ? "--" : "-", text_replace(memory, name, "_", "-"));
 }
 
 static text_list words_from(text_list words, size_t first)

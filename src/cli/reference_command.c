@@ -153,6 +153,7 @@ const command reference_command[] = {
     {
         .name = "reference",
         .summary = "Print the reference, the manual page or a shell's completions",
+        .help = "Prints the reference of skills or of commands as Markdown, the manual page, or a shell's completions.",
         .example = "nsift reference bash > ~/.local/share/bash-completion/completions/nsift",
         .params = params,
         .serve = write_reference,

@@ -78,7 +78,7 @@ static const param params[] = {
     {"delay", PARAM_INT, "Seconds to wait before recording, to skip start-up", .min = 0, .max = 1e6},
     {"duration", PARAM_INT, "Seconds to record; nsys then ends the program", .min = 1, .max = 1e6},
     {"nsys_option", PARAM_TEXT_LIST, "One more --name=value for nsys, which replaces nsift's own of that name"},
-    {"lang", PARAM_TEXT, "Language of the answer: en, zh-Hans or zh-Hant", "en"},
+    {"lang", PARAM_TEXT, "Language of the answer: en, zh-Hans or zh-Hant", "en", .aliases = "language"},
     {0},
 };
 

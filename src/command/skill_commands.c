@@ -94,7 +94,7 @@ static const param list_params[] = {
 };
 
 static const param info_params[] = {
-    {"skill_name", PARAM_TEXT, "The skill", .required = true, .positional = true},
+    {"skill_name", PARAM_TEXT, "The skill, as listed by 'skill list'", .required = true, .positional = true},
     {0},
 };
 
@@ -125,6 +125,7 @@ const command skill_commands[] = {
     {
         .name = "skill info",
         .summary = "Explain one analysis: its method, parameters and fields",
+        .help = "Explains one analysis (skill): the question it answers, its method, its parameters and its fields.",
         .example = "nsift skill info gpu_idle_gaps",
         .params = info_params,
         .run = describe_skill,

@@ -53,7 +53,7 @@ const command gpu_query_commands[] = {
         .summary = "What a GPU Trace holds",
         .help = "Describes a GPU Trace: GPU, API, metric set, frame time, queues, counts, and which kinds of data are "
                 "complete, partial or unavailable, with the reasons.",
-        .example = "nsift graphics get_gpu_trace_report_overview --path traces/before",
+        .example = "nsift graphics get_gpu_trace_report_overview traces/before",
         PARAMS(REPORT_PARAMS),
     },
     {
@@ -61,7 +61,7 @@ const command gpu_query_commands[] = {
         .summary = "The system and settings of a GPU Trace",
         .help = "Lists the system, GPU and session settings that a GPU Trace was taken with. The computer's name, user "
                 "names in paths and secrets are redacted.",
-        .example = "nsift graphics get_gpu_trace_information --path traces/before --filter-regex clocks",
+        .example = "nsift graphics get_gpu_trace_information traces/before --filter-regex clocks",
         PARAMS(REPORT_PARAMS, {"filter_regex", PARAM_TEXT, "A pattern for a name or a value; case is ignored"},
                PAGE_PARAMS),
     },
@@ -69,7 +69,7 @@ const command gpu_query_commands[] = {
         QUERY_TOOL(list_gpu_trace_metrics),
         .summary = "The hardware metrics of a frame or a range",
         .help = "Lists a GPU Trace's exported metrics under Nsight's own names, for the frame or for one range.",
-        .example = "nsift graphics list_gpu_trace_metrics --path traces/before --name-regex throughput",
+        .example = "nsift graphics list_gpu_trace_metrics traces/before --name-regex throughput",
         PARAMS(REPORT_PARAMS, NAME_PATTERN_PARAM("the metric's name"), RANGE_PARAM, FRAME_PARAM,
                {"sort_by", PARAM_TEXT, "Nsight's order, or highest first", "order", .choices = "order|value"},
                PAGE_PARAMS),
@@ -79,7 +79,7 @@ const command gpu_query_commands[] = {
         .summary = "The exported marker ranges and their durations",
         .help = "Lists the marker ranges of a GPU Trace's export, with path, depth and duration. Their ids, such as "
                 "range-42, are what summarize_gpu_trace_range and list_gpu_trace_metrics take.",
-        .example = "nsift graphics list_gpu_trace_ranges --path traces/before --sort-by duration",
+        .example = "nsift graphics list_gpu_trace_ranges traces/before --sort-by duration",
         PARAMS(REPORT_PARAMS, TREE_PARAMS, FRAME_PARAM, PAGE_PARAMS),
     },
     {
@@ -87,7 +87,7 @@ const command gpu_query_commands[] = {
         .summary = "The costliest passes: ranges added up by path",
         .help = "Adds up a GPU Trace's closed markers by path, per frame, costliest first. totalMs includes nested "
                 "markers, and selfMs leaves them out.",
-        .example = "nsift graphics list_gpu_trace_passes --path traces/before --limit 10",
+        .example = "nsift graphics list_gpu_trace_passes traces/before --limit 10",
         PARAMS(REPORT_PARAMS, PATH_PATTERN_PARAM,
                {"sort_by", PARAM_TEXT, "By selfMs or by totalMs", "self", .choices = "self|total"}, FRAME_PARAM,
                PAGE_PARAMS),
@@ -98,7 +98,7 @@ const command gpu_query_commands[] = {
         .help =
             "Gives throughput, threads per warp and warp occupancy, as get_gpu_trace_summary does, for one range of "
             "list_gpu_trace_ranges.",
-        .example = "nsift graphics summarize_gpu_trace_range --path traces/before --range-id range-0",
+        .example = "nsift graphics summarize_gpu_trace_range traces/before --range-id range-0",
         PARAMS(REPORT_PARAMS, {"range_id", PARAM_TEXT, "A range, such as range-42", .required = true}, FRAME_PARAM),
     },
     {
@@ -106,7 +106,7 @@ const command gpu_query_commands[] = {
         .summary = "Active warps by shader stage or stall reason",
         .help = "Lists what the SMs' warp slots hold, by shader stage and exported shader, or by stall reason. "
                 "percentOfPeak is of all slots, and sharePercent of the active warps.",
-        .example = "nsift graphics list_gpu_trace_shader_occupancy --path traces/before --group-by stall",
+        .example = "nsift graphics list_gpu_trace_shader_occupancy traces/before --group-by stall",
         PARAMS(REPORT_PARAMS,
                {"group_by", PARAM_TEXT, "Stall reasons need the shader profiler", "shader", .choices = "shader|stall"},
                NAME_PATTERN_PARAM("the stage, shader or reason"), INACTIVE_PARAM, RANGE_PARAM, FRAME_PARAM,
@@ -118,7 +118,7 @@ const command gpu_query_commands[] = {
         .help = "Lists the calls on each device, queue and command stream of a .ngfx-gputrace. timing.coalesced marks "
                 "calls that share one interval, whose duration must never be added up per call. For the costliest "
                 "work use sort_by duration, once_per_interval, and no include_queue_calls.",
-        .example = "nsift graphics list_gpu_trace_timeline_events --path traces/before --timed-only --sort-by duration",
+        .example = "nsift graphics list_gpu_trace_timeline_events traces/before --timed-only --sort-by duration",
         PARAMS(REPORT_PARAMS, {"timed_only", PARAM_BOOL, "Only calls that have a timing", "false"},
                {"function_regex", PARAM_TEXT, "A pattern for the function's name; case is ignored"},
                {"category", PARAM_TEXT, "Only calls of this kind", .choices = "all|" API_CATEGORIES},
@@ -135,7 +135,7 @@ const command gpu_query_commands[] = {
         QUERY_TOOL(get_gpu_trace_timeline_event),
         .summary = "One call, with its arguments",
         .help = "Gives one call of a .ngfx-gputrace: its arguments, timing, bound pipeline, queue and stream.",
-        .example = "nsift graphics get_gpu_trace_timeline_event --path traces/before "
+        .example = "nsift graphics get_gpu_trace_timeline_event traces/before "
                    "--event-id device-0/queue-0/stream-1/call-4",
         PARAMS(REPORT_PARAMS, {"event_id", PARAM_TEXT, "Such as device-0/queue-0/stream-12/call-7", .required = true}),
     },
@@ -145,7 +145,7 @@ const command gpu_query_commands[] = {
         .help = "Lists the D3D12 events and Vulkan labels of a .ngfx-gputrace as time ranges, nested across each "
                 "queue's command streams; unclosed ones are flagged. analyze_gpu_trace_pc_sampling takes their ids, "
                 "such as marker-92.",
-        .example = "nsift graphics list_gpu_trace_marker_ranges --path traces/before --path-regex shadow",
+        .example = "nsift graphics list_gpu_trace_marker_ranges traces/before --path-regex shadow",
         PARAMS(REPORT_PARAMS, TREE_PARAMS, PAGE_PARAMS),
     },
     {
@@ -154,14 +154,14 @@ const command gpu_query_commands[] = {
         .help = "Lists the pipelines of a .ngfx-gputrace, most sampled first: type, name, stages and hashes, code "
                 "blocks, and pcSampleCount from the raw samples. estimatedSampleSharePercent, from active warps, is "
                 "only an estimate. A trace without samples lists all pipelines.",
-        .example = "nsift graphics list_gpu_trace_shader_pipelines --path traces/before",
+        .example = "nsift graphics list_gpu_trace_shader_pipelines traces/before",
         PARAMS(REPORT_PARAMS, INACTIVE_PARAM, NAME_PATTERN_PARAM("the name, id or a hash"), PAGE_PARAMS),
     },
     {
         QUERY_TOOL(list_gpu_trace_shader_objects),
         .summary = "Shaders by stage and hash, with their samples",
         .help = "As list_gpu_trace_shader_pipelines, with one row for each distinct stage and hash.",
-        .example = "nsift graphics list_gpu_trace_shader_objects --path traces/before",
+        .example = "nsift graphics list_gpu_trace_shader_objects traces/before",
         PARAMS(REPORT_PARAMS, INACTIVE_PARAM, NAME_PATTERN_PARAM("the stage or hash"), PAGE_PARAMS),
     },
     {
@@ -170,7 +170,7 @@ const command gpu_query_commands[] = {
         .help = "Counts the PC samples of a .ngfx-gputrace, in a marker, a time window or the whole trace, by PC, code "
                 "block, shader and stall reason, with an unattributed bucket. Sample times are interpolated, not "
                 "exact. It needs a trace taken with real_time_shader_profiler.",
-        .example = "nsift graphics analyze_gpu_trace_pc_sampling --path traces/before --marker-id marker-0",
+        .example = "nsift graphics analyze_gpu_trace_pc_sampling traces/before --marker-id marker-0",
         PARAMS(REPORT_PARAMS, {"marker_id", PARAM_TEXT, "A marker, such as marker-92"}, ONLY_FRAME_PARAM,
                {"start_ms", PARAM_REAL, "The window's start, from the first frame's", .min = -1e9, .max = 1e9},
                {"end_ms", PARAM_REAL, "The window's end, not included", .min = -1e9, .max = 1e9},
@@ -185,7 +185,7 @@ const command gpu_query_commands[] = {
         .summary = "The image stored in a GPU Trace",
         .help = "Returns the screenshot embedded in a .ngfx-gputrace. Pictures are not redacted: it shows whatever was "
                 "on screen, private or not.",
-        .example = "nsift graphics get_gpu_trace_screenshot --path traces/before -o frame.png",
+        .example = "nsift graphics get_gpu_trace_screenshot traces/before -o frame.png",
         PARAMS(REPORT_PARAMS, IMAGE_OUTPUT_PARAM),
         .gives_image = true,
     },

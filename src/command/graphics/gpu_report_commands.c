@@ -152,7 +152,7 @@ const command gpu_report_commands[] = {
             "activeThreadsPerWarp and smWarpOccupancy. Each figure has its value, a display and its metric's name; "
             "one that the metric set lacks is null. Given a capture, it takes a trace of a replay on this machine's "
             "GPU, so the figures are of that replay. Given a report or a trace's path, it only reads that.",
-        .example = "nsift graphics get_gpu_trace_summary --path traces/before\n"
+        .example = "nsift graphics get_gpu_trace_summary traces/before\n"
                    "nsift graphics get_gpu_trace_summary --capture-path frame.ngfx-capture --gpu-clocks base",
         PARAMS(REPORT_PARAMS, {"capture_path", PARAM_PATH, "A capture to replay and trace"}, FRAME_PARAM, TRACE_PARAMS),
         .has_effects = true,
@@ -203,7 +203,7 @@ const command gpu_report_commands[] = {
         .summary = "Close a report",
         .help = "Frees an open report, and removes its files if they were temporary. An output_directory, or an export "
                 "that was opened, is never deleted.",
-        .example = "nsift graphics release_gpu_trace_report --path traces/before",
+        .example = "nsift graphics release_gpu_trace_report traces/before",
         PARAMS(REPORT_PARAMS),
         .has_effects = true,
         .run = run_release,

@@ -24,9 +24,9 @@
      .max = INFINITY}
 #define PAGE_PARAMS \
     {"offset", PARAM_INT, "Matches to skip", "0", .max = INFINITY}, \
-    {"limit", PARAM_INT, "Rows to return; 0 for all", "50", .max = INFINITY}
+    {"limit", PARAM_INT, "The most rows to return; 0 for all", "50", .max = INFINITY}
 #define TIMEOUT_PARAM(seconds) \
-    {"timeout_seconds", PARAM_INT, "Nsight's program is ended after this long", seconds, .min = 1, .max = 86400}
+    {"timeout_seconds", PARAM_INT, "Stop Nsight's program after this many seconds", seconds, .min = 1, .max = 86400}
 #define CAPTURE_PARAM \
     {"capture_path", PARAM_PATH, "A .ngfx-capture or .ngfx-bincap file", .aliases = "path", .required = true, \
      .positional = true}
