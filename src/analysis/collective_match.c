@@ -269,6 +269,14 @@ void rank_waits_add(rank_waits *waits, uint32_t rank, const collective_call *cal
     add_time(&waits->transfer_ns, collective_transfer(call, match), window);
 }
 
+/* A rank runs out of other work as it waits, so the compute beside a call is taken to lie at its start. */
+static int64_t exposed_part(const collective_call *call, const matched_collective *match, interval window)
+{
+    interval wait = collective_wait(call, match);
+    wait.start_ns = min_i64(add_saturating(wait.start_ns, call->overlap_ns), wait.end_ns);
+    return interval_length(interval_clip(wait, window));
+}
+
 rank_waits *collectives_waits(arena *memory, const collective_matches *matches, interval window)
 {
     rank_waits *waits = NEW_ARRAY(memory, rank_waits, matches->rank_count);
@@ -286,6 +294,8 @@ rank_waits *collectives_waits(arena *memory, const collective_matches *matches, 
                 int64_t wait_ns = interval_length(interval_clip(collective_wait(call, match), window));
                 late->wait_caused_ns = add_saturating(late->wait_caused_ns, wait_ns);
                 delay_ns[index] = add_saturating(delay_ns[index], wait_ns / (match->rank_count - 1));
+                late->exposed_delay_ns =
+                    add_saturating(late->exposed_delay_ns, exposed_part(call, match, window) / (match->rank_count - 1));
             }
         }
     }

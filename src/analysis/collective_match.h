@@ -14,6 +14,7 @@ typedef struct {
     int64_t size_bytes;    /* Or NO_VALUE. */
     uint64_t communicator; /* Equal on all its ranks; 0 if unknown. */
     collective_kind kind;
+    int64_t overlap_ns; /* For how long its GPU computed beside it. */
 } collective_call;
 
 /* In order of start. */
@@ -65,9 +66,10 @@ typedef struct {
     int64_t wait_ns;
     int64_t transfer_ns;
     int64_t unmatched_ns;
-    int64_t wait_caused_ns; /* The waits of all other ranks in the collectives that this one reached last. */
-    int64_t delay_ns;       /* The same, averaged over those ranks in each collective: comparable with wall time. */
-    double delay_squares;   /* The sum of the squares of each collective's part in delay_ns. */
+    int64_t wait_caused_ns;   /* The waits of all other ranks in the collectives that this one reached last. */
+    int64_t delay_ns;         /* The same, averaged over those ranks in each collective: comparable with wall time. */
+    int64_t exposed_delay_ns; /* delay_ns, less the compute beside the waiting calls. */
+    double delay_squares;     /* The sum of the squares of each collective's part in delay_ns. */
 } rank_waits;
 
 /* Adds a call to its own rank's sums; `match` may be NULL. */
@@ -78,7 +80,7 @@ void rank_waits_add(rank_waits *waits, uint32_t rank, const collective_call *cal
 rank_waits *collectives_waits(arena *memory, const collective_matches *matches, interval window);
 
 /* The rank that causes at least twice the wait of any other, by more than chance, or that causes most of it and hardly
- * waits itself; with a delay of 1% of the window or more. Or NO_ID. */
+ * waits itself; with a delay of 1% of the window or more. Or NO_ID. judge_lag has the last word on it. */
 uint32_t collectives_straggler(const rank_waits *waits, size_t rank_count, int64_t window_ns);
 
 #endif

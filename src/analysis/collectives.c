@@ -1,7 +1,11 @@
 /* Turns a profile's communication kernels into the matcher's arrays, and the matches into a scope's figures. */
 #include "analysis/collectives.h"
 
+#include "analysis/budget.h"
+#include "analysis/collective_straggler.h"
 #include "analysis/nccl_payloads.h"
+#include "analysis/steps.h"
+#include "analysis/thresholds.h"
 
 typedef struct {
     collective_matches matches;
@@ -111,6 +115,22 @@ static void align_clocks(arena *scratch, profile_matches *all, const rank_calls 
     }
 }
 
+static void add_overlaps(arena *scratch, const op_table *ops, collective_call *calls, row_buckets by_rank)
+{
+    interval_set *compute = NEW_ARRAY(scratch, interval_set, ops->gpu_count);
+    for (const gpu_op *op = ops->items; op < ops->items + ops->count; op++) {
+        if (op_is_compute(op)) {
+            intervals_append(scratch, &compute[op->gpu], op_span(op));
+        }
+    }
+    for (size_t rank = 0; rank < ops->gpu_count; rank++) {
+        coverage covered = coverage_of(scratch, compute[rank]);
+        for (size_t i = by_rank.first[rank]; i < by_rank.first[rank + 1]; i++) {
+            calls[i].overlap_ns = coverage_within(&covered, (interval){calls[i].start_ns, calls[i].end_ns});
+        }
+    }
+}
+
 static const void *build_matches(profile *capture, arena *memory)
 {
     const op_table *ops = profile_ops(capture);
@@ -130,6 +150,7 @@ static const void *build_matches(profile *capture, arena *memory)
     *all = (profile_matches){.op_of_call = by_rank.rows, .calls = calls};
     if (count > 0) {
         add_payloads(memory, scratch, capture, all, (row_list){by_rank.rows, count});
+        add_overlaps(scratch, ops, calls, by_rank);
     }
     rank_calls *ranks = NEW_ARRAY(memory, rank_calls, ops->gpu_count);
     for (size_t rank = 0; rank < ops->gpu_count; rank++) {
@@ -160,6 +181,7 @@ const gpu_op *profile_message_kernel(profile *capture, size_t message)
 }
 
 typedef VECTOR(scoped_collective) collective_vector;
+typedef VECTOR(const gpu_op *) op_vector;
 
 static collective_vector rank_in_window(arena *memory, const scope *within, size_t rank)
 {
@@ -249,16 +271,40 @@ static rank_waits selected_waits(interval window, collective_vector calls, const
     return waits;
 }
 
-/* Waiting that compute hides costs nothing, so only the exposed share of a rank's delay counts. */
-static uint32_t costly_straggler(const rank_waits *waits, const int64_t *exposed_ns, size_t rank_count,
-                                 int64_t window_ns)
+/* For every GPU of the profile. One outside the scope is measured over the steps of those inside. */
+static rank_shares *steady_shares(arena *scratch, scope *within)
 {
-    uint32_t rank = collectives_straggler(waits, rank_count, window_ns);
-    if (rank == NO_ID) {
+    const op_table *ops = profile_ops(within->capture);
+    const run_steps *steps = scope_steps(within);
+    op_vector *by_gpu = NEW_ARRAY(scratch, op_vector, ops->gpu_count);
+    for (const gpu_op *op = ops->items; op < ops->items + ops->count && op->start_ns < within->window.end_ns; op++) {
+        if (op->end_ns > within->window.start_ns) {
+            VECTOR_PUSH(scratch, by_gpu[op->gpu], op);
+        }
+    }
+    rank_shares *shares = NEW_ARRAY(scratch, rank_shares, ops->gpu_count);
+    for (uint32_t rank = 0; rank < ops->gpu_count; rank++) {
+        const scoped_gpu *gpu = scope_gpu(within, rank);
+        const step_series *own = gpu ? &steps->gpus[gpu - within->gpus] : &steps->job;
+        gpu_budget budget = budget_of_ops(scratch, (op_list){by_gpu[rank].items, by_gpu[rank].count},
+                                          own->steady.count > 1 ? own->steady_window : within->window);
+        shares[rank] =
+            rank_shares_of(budget.compute_ns, budget.exposed_comm_ns, budget.exposed_copy_ns, budget.idle_ns);
+        shares[rank].has_steps = own->count >= STEADY_STEPS;
+    }
+    return shares;
+}
+
+static uint32_t find_straggler(arena *scratch, scope *within, const rank_waits *waits, size_t rank_count)
+{
+    int64_t window_ns = interval_length(within->window);
+    uint32_t late = collectives_straggler(waits, rank_count, window_ns);
+    if (late == NO_ID) {
         return NO_ID;
     }
-    double exposed_share = (double)exposed_ns[rank] / (double)waits[rank].wait_caused_ns;
-    return 100 * exposed_share * (double)waits[rank].delay_ns >= (double)window_ns ? rank : NO_ID;
+    const rank_shares *shares = steady_shares(scratch, within);
+    rank_shares peers = rank_shares_of_peers(scratch, waits, shares, rank_count, late);
+    return judge_lag(&waits[late], shares[late], peers, window_ns) == LAG_HOLDS_OTHERS_UP ? late : NO_ID;
 }
 
 static const void *build_collectives(scope *within)
@@ -291,7 +337,7 @@ static const void *build_collectives(scope *within)
         gpus[i].exposed_wait_caused_ns = caused_ns[within->gpus[i].index];
     }
     all->gpus = gpus;
-    all->straggler = costly_straggler(waits, caused_ns, matches->rank_count, interval_length(within->window));
+    all->straggler = find_straggler(scratch, within, waits, matches->rank_count);
     arena_free(scratch);
     return all;
 }

@@ -153,6 +153,59 @@ def test_the_planted_cause_is_named(nsift, simulate, fault, cause):
     assert [sum(cells) for cells in heat["delay_ms"]] == approx([row["delay_ms"] for row in result["rows"]], abs=1e-3)
 
 
+def named_by_both(nsift, folder):
+    """The straggler, on which `ranks` and the skill must agree, and the result of `ranks`."""
+    result = nsift.json("ranks", folder)
+    for scope in ([], ["--device", 0], ["--device", 1]):
+        assert nsift.skill("stragglers", folder, *scope)["summary"][0]["straggler_device"] == straggler(result)
+    return straggler(result), result
+
+
+@pytest.mark.parametrize(("computes_until", "expected"), [(8, None), (4, 1)])
+def test_a_lag_counts_only_where_compute_does_not_hide_it(nsift, job, computes_until, expected):
+    early = f"kernel 0 {computes_until} gemm stream=7\nkernel 0 10 {ALL_REDUCE} stream=8"
+    late = f"kernel 0 8 gemm\nkernel 8 10 {ALL_REDUCE}"
+    folder = job(*[f"session start={EPOCH_MS}\n{rank}" for rank in (early, late)])
+    assert named_by_both(nsift, folder)[0] == expected
+
+
+def marked_rank(lags, period, head=""):
+    """Each step ends with 5 ms of compute, `lag` late, and a collective that ends with the step."""
+    lines = [f"session start={EPOCH_MS}", head]
+    for step, lag in enumerate(lags):
+        end = 10_000 + period * (step + 1)
+        lines.append(f'range {end - period} {end} "step {step}"')
+        launch = f"launch={end - period}:{end - period + 0.01}"
+        lines.append(f"kernel {end - 10 + lag} {end - 5 + lag} gemm {launch}")
+        lines.append(f"kernel {end - 5 + lag} {end} {ALL_REDUCE} {launch}")
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("period", "lags", "expected"),
+    [(40, [1, 4, 1, 4] * 3, None), (11, [1, 4, 1, 4] * 3, 1), (40, [3] * 12, None)],
+    ids=["all starved", "only one starved", "all starved and one stays behind"],
+)
+def test_drift_between_hosts_that_are_all_late_makes_no_straggler(nsift, job, period, lags, expected):
+    named, result = named_by_both(nsift, job(marked_rank([0] * 12, period), marked_rank(lags, period)))
+    assert named == expected
+    assert ("wait for their hosts too" in result["headline"]) == (expected is None)
+
+
+@pytest.mark.parametrize("seed", [3, 4])
+def test_a_slow_data_loader_on_every_rank_makes_no_straggler(nsift, simulate, seed):
+    assert named_by_both(nsift, simulate("data-loader", 2, "--seed", seed))[0] is None
+
+
+def test_a_straggler_that_start_up_drowns_is_pointed_out(nsift, job):
+    folder = job(*[marked_rank([lag] * 12, 11, head="kernel 0 1 init") for lag in (0, 3)])
+    named, result = named_by_both(nsift, folder)
+    assert named is None
+    assert "GPU 1 holds the others up" in result["explanation"]
+    trim = result["explanation"].split("--trim ")[1].split()[:2]
+    assert straggler(nsift.json("ranks", folder, "--trim", *trim)) == 1
+
+
 def test_gpu_metrics_stay_with_their_file(nsift, job):
     folder = job(*[f"kernel 0 9 k\nrepeat 8 1 metric 0.5 'SMs Active' {busy}".replace("'", '"') for busy in (20, 80)])
     for device, busy in enumerate((20, 80)):

@@ -9,6 +9,7 @@
 #include "analysis/launch_shape.h"
 #include "analysis/lost_launches.h"
 #include "analysis/skill_inputs.h"
+#include "analysis/thresholds.h"
 #include "base/error.h"
 #include "base/tally.h"
 
@@ -87,6 +88,7 @@ static interval put_calls(arena *scratch, const scope *within, rank_calls calls,
     value *group_of = value_set_array(record, "group");
     value *starts = value_set_array(record, "start_ns");
     value *durations = value_set_array(record, "duration_ns");
+    value *overlaps = value_set_array(record, "overlap_ns");
     key_index known = {.memory = scratch};
     for (size_t i = first; i < end; i++) {
         const collective_call *call = &calls.items[i];
@@ -101,6 +103,7 @@ static interval put_calls(arena *scratch, const scope *within, rank_calls calls,
         value_push_int(group_of, group);
         value_push_int(starts, call->start_ns);
         value_push_int(durations, call->end_ns - call->start_ns);
+        value_push_int(overlaps, call->overlap_ns);
     }
     return is_complete ? within->window : (interval){calls.items[first].start_ns, calls.items[end - 1].end_ns};
 }
@@ -142,6 +145,10 @@ static void put_rank(scope *within, size_t position, size_t most_calls, value *r
     op_list steady_ops = ops_starting_in(gpu->ops, steady);
     put_budget(value_set_object(record, "budget_ns"), scope_budgets(within)[position]);
     put_budget(value_set_object(record, "steady_ns"), budget_of_ops(scratch, gpu->ops, steady));
+    if (steps->steady.count >= STEADY_STEPS) {
+        value_set_int(record, "steady_start_ns", steady.start_ns);
+        value_set_int(record, "steady_end_ns", steady.end_ns);
+    }
     put_kernels(scratch, within, steady_ops, value_set_array(record, "kernels"));
     rank_calls calls = profile_collectives(within->capture)->ranks[gpu->index];
     interval covered = put_calls(scratch, within, calls, most_calls, value_set_object(record, "collectives"));
@@ -222,6 +229,7 @@ static collective_kind kind_named(const char *name)
 static void read_calls(const summary_reader *reader, const value *columns, rank_facts *rank)
 {
     const value *groups = value_get(columns, "groups");
+    const value *overlaps = value_get(columns, "overlap_ns"); /* Optional in version 1. */
     size_t count = value_count(value_get(columns, "start_ns"));
     rank->has_all_calls = value_get_bool(columns, "complete", true) || count == 0;
     rank->calls.items = NEW_ARRAY(reader->memory, collective_call, count);
@@ -230,8 +238,12 @@ static void read_calls(const summary_reader *reader, const value *columns, rank_
         interval span = read_span(reader, columns, i);
         require(reader, group && (i == 0 || span.start_ns >= rank->calls.items[i - 1].start_ns));
         rank->calls.items[rank->calls.count++] =
-            (collective_call){span.start_ns, span.end_ns, value_get_int(group, "size_bytes", NO_VALUE),
-                              read_hex(group, "communicator"), kind_named(value_get_text(group, "kind"))};
+            (collective_call){span.start_ns,
+                              span.end_ns,
+                              value_get_int(group, "size_bytes", NO_VALUE),
+                              read_hex(group, "communicator"),
+                              kind_named(value_get_text(group, "kind")),
+                              overlaps ? read_amount(reader, value_at(overlaps, i)) : 0};
     }
 }
 
@@ -245,6 +257,10 @@ static rank_facts read_rank(const summary_reader *reader, const value *record)
     for (size_t i = 0; i < BUDGET_PART_COUNT; i++) {
         rank.budget_ns[i] = read_amount(reader, value_get(value_get(record, "budget_ns"), budget_part_names[i]));
         rank.steady_ns[i] = read_amount(reader, value_get(value_get(record, "steady_ns"), budget_part_names[i]));
+    }
+    if (value_has(record, "steady_start_ns")) {
+        rank.steady_window = (interval){read_time(reader, value_get(record, "steady_start_ns")),
+                                        read_time(reader, value_get(record, "steady_end_ns"))};
     }
     const value *kernels = value_get(record, "kernels");
     for (size_t i = 0; i < value_count(kernels); i++) {

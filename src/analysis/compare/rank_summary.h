@@ -42,6 +42,7 @@ typedef struct {
     int64_t budget_ns[BUDGET_PART_COUNT]; /* Over the file's window. */
     /* Over its steady steps if it has some, to compare ranks whose captures begin or end at different times: */
     int64_t steady_ns[BUDGET_PART_COUNT];
+    interval steady_window;      /* Empty without steady steps. */
     VECTOR(rank_kernel) kernels; /* The costliest that compute. */
     VECTOR(rank_step) steps;
     VECTOR(collective_call) calls; /* By start. */

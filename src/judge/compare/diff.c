@@ -258,9 +258,9 @@ static const char *decide(const comparison *pair, estimate *found)
         found->doubt = found->caveat;
     } else if (!is_clear && (isnan(gate_pct) ? fabs(change_pct) : change_pct) + margin_pct >
                                 fmax(regression_pct(pair), DIFF_NOTICED_PCT)) {
-        found->doubt = isnan(found->margin_pct)
-                           ? "there are too few repeats to measure the noise; capture at least three"
-                           : "the noise could hide a change that matters; capture more steps";
+        found->doubt = isnan(found->margin_pct) ? "there are too few repeats to measure the noise; it takes three "
+                                                  "whole ones, besides warm-up and any that the capture cuts off"
+                                                : "the noise could hide a change that matters; capture more steps";
     }
     if (found->doubt) {
         return "inconclusive";

@@ -3,22 +3,19 @@
 
 #include "analysis/budget.h"
 #include "analysis/skill.h"
-#include "analysis/thresholds.h"
 #include "base/display.h"
 #include "base/error.h"
 #include "judge/compare/ranks_parts.h"
-#include "os/path.h"
 
 enum {
     MOST_NAMED = 8,
     SLACK_RESIDUALS = 3,
-    LATE_GROUP_PCT = 90,
 };
 
 static const field rank_fields[] = {
     {"straggler_device",
      "The GPU that stands out beyond chance in the wait it causes and delays others by 1% of the window "
-     "or more, unless compute hides that delay; null when none stands out"},
+     "or more, unless compute hides that delay or all GPUs wait far longer for their hosts; null when none stands out"},
     {"straggler_file", "The file that holds it"},
     {"cause", "Why it is late: slower_kernels, more_work, late_host, slow_copies or unknown"},
     {"extra_compute_pct",
@@ -91,6 +88,7 @@ static void add_file(rank_job *job, file_summary *file, const file_clock *clock)
         for (size_t i = 0; i < rank->steps.count; i++) {
             rank->steps.items[i].span = shifted(rank->steps.items[i].span, clock->shift_ns);
         }
+        rank->steady_window = shifted(rank->steady_window, clock->shift_ns);
         VECTOR_PUSH(job->memory, job->ranks, (job_rank){rank, file, clock, rank->device});
     }
 }
@@ -118,7 +116,7 @@ static void warn(const rank_job *job, const char *warning)
     value_push_text(value_get(job->result, "warnings"), warning);
 }
 
-static const char *some_of(arena *memory, text_list names)
+const char *ranks_some_of(arena *memory, text_list names)
 {
     const char *first = text_join(memory, names.items, min_size(names.count, MOST_NAMED), ", ");
     return names.count > MOST_NAMED ? text_format(memory, "%s and %zu more", first, names.count - MOST_NAMED) : first;
@@ -156,7 +154,7 @@ static void match_ranks(rank_job *job)
 static void warn_of_named(const rank_job *job, text_list names, const char *what)
 {
     if (names.count > 0) {
-        warn(job, text_format(job->memory, "%s: %s.", what, some_of(job->memory, names)));
+        warn(job, text_format(job->memory, "%s: %s.", what, ranks_some_of(job->memory, names)));
     }
 }
 
@@ -228,13 +226,12 @@ static void require_known(const rank_job *job, const value *asked, const key_ind
                 VECTOR_PUSH(job->memory, names, param_value_text(job->memory, value_at(numbers, k)));
             }
             fail(FAULT_USAGE, "%s %" PRId64 " did no GPU work in this scope; those that did: %s", noun, number,
-                 names.count > 0 ? some_of(job->memory, names) : "none");
+                 names.count > 0 ? ranks_some_of(job->memory, names) : "none");
         }
     }
 }
 
-/* Returns the ranks in scope, those that cause the most waiting first, and describes that scope. */
-static row_list choose_ranks(const rank_job *job, const value *options, value *described)
+row_list ranks_choose(const rank_job *job, const value *options, value *described)
 {
     const value *devices = value_get(options, "device");
     const value *pids = value_get(options, "pid");
@@ -312,115 +309,6 @@ static void put_row(const rank_job *job, uint32_t index, value *row)
     value_set_us(row, "clock_residual_us", rank->clock->residual_ns);
 }
 
-static const char *why_unavailable(const rank_job *job)
-{
-    size_t calls = 0;
-    size_t matched = 0;
-    for (size_t i = 0; i < job->ranks.count; i++) {
-        calls += job->ranks.items[i].facts->calls.count;
-        matched += job->waits[i].matched;
-    }
-    if (job->ranks.count == 0) {
-        return "There is no GPU work. Capture with --trace=cuda,nvtx.";
-    }
-    if (job->ranks.count == 1) {
-        return "There is only one GPU, so no rank to compare it with. Give the profiles of all ranks, or their folder.";
-    }
-    if (calls == 0) {
-        return "No communication kernel ran, so waiting between GPUs cannot be seen; only their budgets can be "
-               "compared. "
-               "Capture with --cuda-graph-trace=node if NCCL runs in graphs, or name your own kernels with "
-               "--kernel-class communication=PATTERN.";
-    }
-    return matched > 0 ? NULL
-                       : "No collective in scope has a partner on another rank. Were these ranks captured in the same "
-                         "run, at the same time?";
-}
-
-/* A slow node makes several ranks late in turn, so that none stands out alone. */
-static const char *describe_no_straggler(const rank_job *job)
-{
-    arena *memory = job->memory;
-    row_list order = choose_ranks(job, NULL, value_object(memory));
-    double all_ns = 0;
-    for (size_t i = 0; i < order.count; i++) {
-        all_ns += (double)job->waits[order.items[i]].delay_ns;
-    }
-    text_list group = {0};
-    double group_ns = 0;
-    while (group.count < order.count && 100 * group_ns < LATE_GROUP_PCT * all_ns) {
-        uint32_t rank = order.items[group.count];
-        group_ns += (double)job->waits[rank].delay_ns;
-        VECTOR_PUSH(memory, group, text_format(memory, "%" PRId64, job->ranks.items[rank].device));
-    }
-    double all_pct = 100 * all_ns / fmax((double)interval_length(job->window), 1);
-    const char *total = text_format(memory, "No rank stands out. Late arrivals add up to %s (%s of the window)",
-                                    display_ms(memory, all_ns / 1e6), display_pct(memory, all_pct));
-    if (group.count > 1 && 2 * group.count <= order.count && group.count * 2 < job->matches.count / 4 && all_pct >= 1) {
-        return text_format(memory, "%s, and GPUs %s together cause %s of that.", total, some_of(memory, group),
-                           display_pct(memory, 100 * group_ns / all_ns));
-    }
-    return text_format(memory, "%s.", total);
-}
-
-static const char *judge_straggler(const rank_job *job, value *summary)
-{
-    arena *memory = job->memory;
-    uint32_t late = collectives_straggler(job->waits, job->ranks.count, interval_length(job->window));
-    if (late == NO_ID) {
-        return describe_no_straggler(job);
-    }
-    const rank_waits *waits = &job->waits[late];
-    if (waits->delay_ns / max_i64((int64_t)waits->times_last, 1) < 2 * max_i64(job->residual_ns, 0)) {
-        return "No rank stands out: their differences in arrival are within the error of the clocks.";
-    }
-    const job_rank *rank = &job->ranks.items[late];
-    double delay_pct = percent_of(waits->delay_ns, interval_length(job->window));
-    /* Ranks whose communication overlaps compute keep any lag they once had, at no cost. */
-    if (rank->facts->steps.count >= STEADY_STEPS && delay_pct < PROBLEM_PCT && ranks_lateness_cost_pct(job, late) < 1) {
-        return text_format(memory,
-                           "No rank stands out. GPU %" PRId64 " tends to arrive last, by %s in all, but in the steady "
-                           "steps the others lose under 1%% of their time to it.",
-                           rank->device, display_ms(memory, ns_to_ms(waits->delay_ns)));
-    }
-    value_set_int(summary, "straggler_device", rank->device);
-    value_set_text(summary, "straggler_file", rank->file->path);
-    value_set_ms(summary, "wait_caused_ms", waits->wait_caused_ns);
-    value_set_ms(summary, "delay_ms", waits->delay_ns);
-    value_set_real(summary, "delay_pct", delay_pct);
-    value_set_text(job->result, "explanation", ranks_explain_lateness(job, late, summary));
-    return text_format(memory,
-                       "GPU %" PRId64 "%s holds the others up. It arrives last at %zu of %zu collectives, and they "
-                       "each wait %s for it (%s of the window).",
-                       rank->device,
-                       job->file_count > 1 ? text_format(memory, " (%s)", os_path_name(rank->file->path)) : "",
-                       waits->times_last, waits->matched, display_ms(memory, ns_to_ms(waits->delay_ns)),
-                       display_pct(memory, delay_pct));
-}
-
-static void put_verdict(const rank_job *job)
-{
-    static const char *const of_straggler[] = {
-        "straggler_device", "straggler_file",    "cause",          "wait_caused_ms",         "delay_ms",
-        "delay_pct",        "extra_compute_pct", "extra_idle_pct", "extra_exposed_copy_pct", "kernel_slowdown_pct"};
-    const char *reason = why_unavailable(job);
-    value_set_text(job->result, "status", reason ? "unavailable" : "ok");
-    if (reason) {
-        value_set_text(job->result, "reason", reason);
-    }
-    value_set(job->result, "headline", NULL);
-    value_set(job->result, "explanation", NULL);
-    value *summary = value_push_object(value_set_array(job->result, "summary"));
-    for (size_t i = 0; i < COUNT_OF(of_straggler); i++) {
-        value_set(summary, of_straggler[i], NULL);
-    }
-    value_set_int(summary, "ranks", (int64_t)job->ranks.count);
-    value_set_int(summary, "files", (int64_t)job->file_count);
-    value_set_ms(summary, "window_ms", interval_length(job->window));
-    value_set_us(summary, "clock_residual_us", job->residual_ns);
-    value_set_text(job->result, "headline", reason ? NULL : judge_straggler(job, summary));
-}
-
 value *ranks_compare(arena *memory, file_summary *files, const file_clock *clocks, size_t count, const value *options)
 {
     rank_job job = {memory, .residual_ns = NO_VALUE, .result = value_object(memory)};
@@ -436,8 +324,8 @@ value *ranks_compare(arena *memory, file_summary *files, const file_clock *clock
     number_ranks(&job);
     check_options(&job, options);
     match_ranks(&job);
-    put_verdict(&job);
-    row_list shown = choose_ranks(&job, options, value_set_object(result, "scope"));
+    ranks_put_verdict(&job);
+    row_list shown = ranks_choose(&job, options, value_set_object(result, "scope"));
     value *rows = value_set_array(result, "rows");
     value_set_int(result, "total_rows", (int64_t)shown.count);
     int64_t limit = value_get_int(options, "limit", 0);

@@ -1,44 +1,36 @@
 /* Why a rank is late. Ranks keep step, so what it spends more time on than its peers is what they wait for. Shares of
  * each rank's steady time are compared, which holds for captures of different length. */
+#include "analysis/thresholds.h"
 #include "base/display.h"
-#include "base/sort.h"
 #include "judge/compare/ranks_parts.h"
 
-static const double share_scale = 1e9;
 static const double least_excess = 0.005; /* Of the time. */
 static const double starved_share = 0.15;
 static const double larger_grid_ratio = 1.05;
 
-static double steady_length(const rank_facts *rank)
+rank_shares ranks_own_shares(const rank_job *job, uint32_t rank)
 {
-    double length_ns = 0;
-    for (size_t part = 0; part < BUDGET_PART_COUNT; part++) {
-        length_ns += (double)rank->steady_ns[part];
+    const rank_facts *facts = job->ranks.items[rank].facts;
+    const int64_t *part_ns = facts->steady_ns;
+    rank_shares shares =
+        rank_shares_of(part_ns[PART_COMPUTE], part_ns[PART_COMMUNICATION], part_ns[PART_COPY], part_ns[PART_IDLE]);
+    shares.has_steps = facts->steps.count >= STEADY_STEPS;
+    return shares;
+}
+
+rank_shares ranks_peers_shares(const rank_job *job, uint32_t rank)
+{
+    rank_shares *shares = NEW_ARRAY(job->memory, rank_shares, job->ranks.count);
+    for (uint32_t i = 0; i < job->ranks.count; i++) {
+        shares[i] = ranks_own_shares(job, i);
     }
-    return fmax(length_ns, 1);
+    return rank_shares_of_peers(job->memory, job->waits, shares, job->ranks.count, rank);
 }
 
-static double share_of(const rank_facts *rank, budget_part part)
+static double share_of(rank_shares shares, budget_part part)
 {
-    return (double)rank->steady_ns[part] / steady_length(rank);
-}
-
-static double peers_share(const rank_job *job, uint32_t late, budget_part part)
-{
-    int64_t *shares = NEW_ARRAY(job->memory, int64_t, job->ranks.count);
-    size_t count = 0;
-    for (uint32_t rank = 0; rank < job->ranks.count; rank++) {
-        if (rank != late && job->waits[rank].matched > 0) {
-            shares[count++] = (int64_t)(share_scale * share_of(job->ranks.items[rank].facts, part));
-        }
-    }
-    return select_quantile(shares, count, 0.5) / share_scale;
-}
-
-double ranks_lateness_cost_pct(const rank_job *job, uint32_t late)
-{
-    return 100 *
-           (peers_share(job, late, PART_COMMUNICATION) - share_of(job->ranks.items[late].facts, PART_COMMUNICATION));
+    const double parts[BUDGET_PART_COUNT] = {shares.compute, shares.exposed_comm, shares.exposed_copy, shares.idle};
+    return parts[part];
 }
 
 static rank_kernel peers_kernel(const rank_job *job, uint32_t late, uint64_t id)
@@ -91,8 +83,7 @@ static const char *explain_compute(const rank_job *job, uint32_t late, double ex
 {
     call_prices prices = price_calls(job, late);
     double slower_pct = 100 * (prices.own_ns / prices.at_peers_ns - 1);
-    double from_cost =
-        share_of(job->ranks.items[late].facts, PART_COMPUTE) * (prices.own_ns - prices.at_peers_ns) / prices.all_ns;
+    double from_cost = ranks_own_shares(job, late).compute * (prices.own_ns - prices.at_peers_ns) / prices.all_ns;
     value_set_real(record, "kernel_slowdown_pct", slower_pct);
     if (from_cost >= excess / 2 && prices.slowest) {
         value_set_text(record, "cause", "slower_kernels");
@@ -113,11 +104,12 @@ static const char *explain_compute(const rank_job *job, uint32_t late, double ex
 const char *ranks_explain_lateness(const rank_job *job, uint32_t late, value *record)
 {
     static const budget_part parts[] = {PART_COMPUTE, PART_IDLE, PART_COPY};
-    const rank_facts *rank = job->ranks.items[late].facts;
+    rank_shares own = ranks_own_shares(job, late);
+    rank_shares peers = ranks_peers_shares(job, late);
     budget_part worst = PART_COMPUTE;
     double most = -1;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        double excess = share_of(rank, parts[i]) - peers_share(job, late, parts[i]);
+        double excess = share_of(own, parts[i]) - share_of(peers, parts[i]);
         value_set_real(record, text_format(job->memory, "extra_%s_pct", budget_part_names[parts[i]]), 100 * excess);
         if (excess > most) {
             most = excess;
@@ -130,8 +122,8 @@ const char *ranks_explain_lateness(const rank_job *job, uint32_t late, value *re
                "heat map shows when.";
     }
     const char *shares = text_format(job->memory, "%s of the time, against %s on the others",
-                                     display_pct(job->memory, 100 * share_of(rank, worst)),
-                                     display_pct(job->memory, 100 * peers_share(job, late, worst)));
+                                     display_pct(job->memory, 100 * share_of(own, worst)),
+                                     display_pct(job->memory, 100 * share_of(peers, worst)));
     if (worst == PART_COMPUTE) {
         return explain_compute(job, late, most, shares, record);
     }
@@ -141,7 +133,7 @@ const char *ranks_explain_lateness(const rank_job *job, uint32_t late, value *re
                            "It waits for copies: they run alone for %s. The skill memory_bandwidth shows their speed.",
                            shares);
     }
-    bool all_are_idle = peers_share(job, late, PART_IDLE) > fmax(most, starved_share);
+    bool all_are_idle = peers.idle > fmax(most, starved_share);
     return text_format(job->memory, "Its host is late: the GPU is idle for %s. %s", shares,
                        all_are_idle
                            ? "Every rank's idle time costs more than this one's lag, so start with 'nsift diagnose'."

@@ -2,6 +2,7 @@
 #ifndef NSIFT_JUDGE_COMPARE_RANKS_PARTS_H
 #define NSIFT_JUDGE_COMPARE_RANKS_PARTS_H
 
+#include "analysis/collective_straggler.h"
 #include "judge/compare/ranks.h"
 
 typedef struct {
@@ -22,8 +23,18 @@ typedef struct {
     value *result;
 } rank_job;
 
-/* How much more of their steady time the other ranks spend in exposed communication than this one, in percent. */
-double ranks_lateness_cost_pct(const rank_job *job, uint32_t late);
+/* The first few names, and how many more there are. */
+const char *ranks_some_of(arena *memory, text_list names);
+
+/* Returns the ranks in scope, those that cause the most waiting first, and describes that scope. */
+row_list ranks_choose(const rank_job *job, const value *options, value *described);
+
+/* Sets the result's status, headline, explanation and summary. */
+void ranks_put_verdict(const rank_job *job);
+
+/* How a rank divides its steady time, and how the median of the others does. */
+rank_shares ranks_own_shares(const rank_job *job, uint32_t rank);
+rank_shares ranks_peers_shares(const rank_job *job, uint32_t rank);
 
 /* Sets `cause` and its figures in the record, and returns them as a sentence. */
 const char *ranks_explain_lateness(const rank_job *job, uint32_t late, value *record);

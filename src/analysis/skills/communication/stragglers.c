@@ -86,7 +86,8 @@ const skill stragglers_skill = {
                         {"is_straggler", "Whether this GPU is the straggler", true},
                         {"straggler_device",
                          "The GPU that causes twice the wait of any other, or most of it while hardly waiting itself, "
-                         "by more than chance and for 1% of the window or more; null when none stands out"},
+                         "by more than chance and at a cost of 1% of the window or more; null when none stands out, "
+                         "or when all GPUs wait far longer for their hosts"},
                         {0}},
     .row_fields = (const field[]){{"type", "The kind of collective"},
                                   {"start_ns", "When this GPU's kernel began"},
