@@ -5,6 +5,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 CMAKE_OPTIONS ?=
 PYTEST_OPTIONS ?=
+MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test lint bench docs clean
 
@@ -18,7 +19,7 @@ demo: all
 
 test:
 	@scripts/packages build test
-	@$(MAKE) --no-print-directory all
+	@$(MAKE) all
 	@cmake --build $(BUILD) --parallel $(JOBS) --target test-programs
 	NSIFT_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) --basetemp=$(BUILD)/test-files $(PYTEST_OPTIONS)
 
