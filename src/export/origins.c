@@ -16,7 +16,7 @@ static int64_t rank_in_name(arena *memory, const char *name)
     const char *lower = text_lower(memory, name);
     for (const char *at = strstr(lower, "rank"); at; at = strstr(at + 1, "rank")) {
         const char *before = text_copy_n(memory, lower, (size_t)(at - lower));
-        const char *digits = at + strlen("rank") + strspn(at + strlen("rank"), "_-.=");
+        const char *digits = at + strlen("rank") + strspn(at + strlen("rank"), "_-.= ");
         size_t length = strspn(digits, "0123456789");
         bool is_other_kind = text_ends_with(before, "local_") || text_ends_with(before, "node_");
         int64_t rank = 0;
@@ -51,6 +51,18 @@ static void forget_shared_names(arena *memory, profile *capture, process_origin 
     }
 }
 
+/* Programs often name their main thread "MPI Rank 3". */
+static void read_thread_names(arena *memory, const profile *capture, process_origin *origins, size_t count)
+{
+    for (uint32_t i = 0; i < profile_thread_count(capture); i++) {
+        const host_thread *thread = profile_thread(capture, i);
+        if (thread->name && thread->process < count && origins[thread->process].rank == NO_VALUE &&
+            text_starts_with(text_lower(memory, thread->name), "mpi rank")) {
+            origins[thread->process].rank = rank_in_name(memory, thread->name);
+        }
+    }
+}
+
 process_origin *process_origins(arena *memory, profile *capture)
 {
     const stored_lookup *recorded = &profile_stored(capture, NEED_MPI)->traces.mpi_ranks;
@@ -76,6 +88,7 @@ process_origin *process_origins(arena *memory, profile *capture)
         origins[process] = (process_origin){name, file != NO_ID, rank_in_name(memory, name)};
     }
     forget_shared_names(memory, capture, origins, count);
+    read_thread_names(memory, capture, origins, count);
     for (size_t i = 0; i < recorded->rows.count; i++) {
         uint32_t process = profile_find_process(capture, recorded->key[i]);
         if (process < count && recorded->number[i] != NO_VALUE) {

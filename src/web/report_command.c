@@ -58,7 +58,7 @@ static void save(const report *saving, const char *key, const char *tool, const 
 
 static value *scoped_arguments(const report *saving, const char *key, size_t input)
 {
-    value *arguments = value_clone(saving->memory, saving->shown->options);
+    value *arguments = value_clone(saving->memory, site_options(saving->shown, input));
     value_set_text(arguments, key, saving->shown->paths.items[input]);
     return arguments;
 }

@@ -8,6 +8,7 @@
 #include "import/job/files.h"
 #include "judge/language.h"
 #include "os/path.h"
+#include "web/rank_scopes.h"
 
 /* A folder of up to this many files is loaded whole, as one profile. Of a larger one, a few files at a time are. */
 enum {
@@ -22,18 +23,6 @@ static void add_folder(arena *memory, const char *folder, text_list *paths)
     }
     for (size_t i = 0; i < found.count; i++) {
         VECTOR_PUSH(memory, *paths, found.items[i]);
-    }
-}
-
-/* Each file of a job has its own clock, numbers and processes, so these would mean something else in each. */
-static void refuse_local_options(const value *options)
-{
-    static const char *const local[] = {"trim_start_ns", "trim_end_ns", "device", "pid", "stream"};
-    for (size_t i = 0; i < COUNT_OF(local); i++) {
-        if (value_has(options, local[i])) {
-            fail(FAULT_USAGE, "ranks that are shown file by file take --step or --nvtx, but no time, GPU, process or "
-                              "stream; choose those in the page");
-        }
     }
 }
 
@@ -59,7 +48,7 @@ static void open_profiles(request *call, site *shown, const value *given)
     }
     /* A damaged file among ranks is no failure: comparing them names it and goes on. */
     if (shown->mode == SITE_RANKS) {
-        refuse_local_options(shown->options);
+        translate_job_scope(call->memory, shown);
         shown->has_ranks = true;
         return;
     }
@@ -102,6 +91,11 @@ const site *site_open(request *call)
     return shown;
 }
 
+const value *site_options(const site *shown, size_t input)
+{
+    return shown->input_options && input < shown->paths.count ? shown->input_options[input] : shown->options;
+}
+
 value *site_describe(arena *memory, const site *shown)
 {
     static const char *const modes[] = {"single", "diff", "ranks"};
@@ -115,7 +109,9 @@ value *site_describe(arena *memory, const site *shown)
         value_set_text(input, "path", shown->paths.items[i]);
         const char *name = os_path_name(shown->paths.items[i]);
         value_set_text(input, "name", *name ? name : shown->paths.items[i]);
+        value_set(input, "scope", site_options(shown, i));
     }
+    value_set(result, "ranks", shown->ranks);
     value_set(result, "scope", shown->options);
     value_set_text(result, "language", shown->language);
     value_set_text(result, "version", NSIFT_VERSION);

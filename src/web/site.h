@@ -14,11 +14,13 @@ typedef enum {
 typedef struct {
     session *shared;
     site_mode mode;
-    bool has_ranks;          /* Several files of a job, or one with several GPUs. */
-    text_list paths;         /* A large folder of ranks is replaced by its files. */
-    const timeline **traces; /* For each input, if they are GPU Traces; else NULL. */
-    const value *options;    /* The scope that the page opens with. */
-    const char *language;    /* Or NULL, for the browser's. */
+    bool has_ranks;              /* Several files of a job, or one with several GPUs. */
+    text_list paths;             /* A large folder of ranks is replaced by its files. */
+    const timeline **traces;     /* For each input, if they are GPU Traces; else NULL. */
+    const value *options;        /* The scope that the page opens with. */
+    const value **input_options; /* That scope in each input's own terms; NULL if they are the same. */
+    const value *ranks;          /* With those, the rows of `nsift ranks` that they come from. */
+    const char *language;        /* Or NULL, for the browser's. */
 } site;
 
 // clang-format off
@@ -32,7 +34,10 @@ typedef struct {
 /* From a request with SITE_PARAMS and a scope. Fails now for an input or a scope that could not be shown. */
 const site *site_open(request *call);
 
-/* {mode, graphics, has_ranks, inputs: [{path, name}], scope, language, version}. */
+/* The scope options that the page opens an input with. */
+const value *site_options(const site *shown, size_t input);
+
+/* {mode, graphics, has_ranks, inputs: [{path, name, scope}], ranks, scope, language, version}. */
 value *site_describe(arena *memory, const site *shown);
 
 /* The scope of one input. `options` may be NULL. */

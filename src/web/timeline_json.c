@@ -88,7 +88,7 @@ value *layout_json(arena *memory, const site *shown, size_t input)
     put_groups(value_set_array(result, "groups"), layout);
     value_set_array(result, "steps");
     if (layout->capture) {
-        put_steps(result, site_scope(memory, shown, input, shown->options));
+        put_steps(result, site_scope(memory, shown, input, site_options(shown, input)));
     }
     return result;
 }

@@ -2,6 +2,7 @@
 #include "analysis/skill.h"
 #include "base/error.h"
 #include "web/site.h"
+#include "web/trace_windows.h"
 
 static bool takes_path(const param *list, const char *key)
 {
@@ -77,5 +78,9 @@ value *site_run_tool(arena *memory, const site *shown, const char *tool, const v
      * command_prepare, which looks at the files. */
     check_paths(shown, params_bind(memory, declared, arguments, tool));
     request call = {memory, shown->shared, NULL};
-    return command_prepare(&call, chosen, arguments)->run(&call);
+    value *result = command_prepare(&call, chosen, arguments)->run(&call);
+    if (shown->traces && value_has(result, "primary")) {
+        add_trace_windows(memory, shown, value_get_text(call.args, "profile"), result);
+    }
+    return result;
 }

@@ -100,6 +100,17 @@ def test_names_that_do_not_give_a_rank(export, build_profile, name, processes):
     assert query("SELECT count(*), count(rank) FROM kernels") == [(processes, 0)]
 
 
+def test_a_thread_name_gives_the_rank(export, build_profile):
+    run = """
+    repeat 3 0 kernel 1 2 k launch=0:1 pid=1{i} device={i}
+    thread "MPI Rank 5" pid=10
+    thread "MPI Rank 4" pid=11
+    thread "local rank 1" pid=12
+    """
+    query = export(build_profile(run))
+    assert query("SELECT device, rank FROM kernels ORDER BY device") == [(0, 5), (1, 4), (2, None)]
+
+
 def test_the_window_applies_to_every_table(export, build_profile):
     profile = build_profile("repeat 10 10\nrange 0 9 r\nkernel 2 8 k launch=1:2\nos 3 4 read\nend")
     query = export(profile, "--trim", "25ms", "52ms")

@@ -48,6 +48,36 @@ test('ranks show the straggler, and line up on one axis despite their clocks', a
   await checkRanks(whole);
 });
 
+test("a list of files takes a scope in the job's times and GPU numbers", async () => {
+  harness.nsift('demo --fault straggler --gpus 3 --straggler 1 --per-rank --skew 20 -o scoped'.split(' '));
+  const files = readdirSync(`${harness.folder}/scoped`).map((name) => `scoped/${name}`);
+  const scope = ['--device', '2', '--trim', '0.8', '0.9'];
+  const { rows } = JSON.parse(harness.nsift(['ranks', ...files, ...scope, '--format', 'json']));
+  harness.nsift(['report', ...files, ...scope, '-o', 'scoped.html']);
+  const live = await harness.serve(...files, ...scope);
+  for (const address of [pathToFileURL(`${harness.folder}/scoped.html`).href, live]) {
+    const page = await harness.open(`${address}#page=overview`);
+    const [, file, start] = (await card(page, 'Time budget').locator('code').innerText()).match(/(\S+) --trim (\S+)/);
+    assert.equal(file, files[2]);
+    assert.notEqual(rows[0].clock_offset_ns, 0);
+    assert.equal(Math.round(start * 1e9) + rows[0].clock_offset_ns, 800e6);
+  }
+  const timeline = await harness.open(`${live}#page=timeline`);
+  assert.match(await timeline.locator('.view-text').innerText(), /799[^]*901/);
+  assert.throws(() => harness.nsift(['report', ...files, '--device', '7', '-o', 'none.html']), /no GPU 7/);
+});
+
+test('a narrow window keeps the top bar in view and stacks the two steps', async () => {
+  writeRun('a.sqlite', 10);
+  writeRun('b.sqlite', 8);
+  const page = await harness.open(await harness.serve('a.sqlite', 'b.sqlite'), {
+    viewport: { width: 400, height: 800 },
+  });
+  const help = await button(page, 'Timeline keys').boundingBox();
+  assert.ok(help.x + help.width <= 400);
+  assert.ok((await page.locator('canvas.rows').first().boundingBox()).width > 150);
+});
+
 async function checkRanks(page) {
   assert.match(await card(page, 'Ranks').innerText(), /Straggler\s+GPU 1\b/);
   await page.getByRole('button', { name: /^GPU 1, Step 3:/ }).click();
@@ -82,5 +112,26 @@ test(
     await page.mouse.click(800, (await rowLabel(page, 'Commands').boundingBox()).y + 10);
     await settled(page);
     assert.match(await page.locator('.drawer-body').innerText(), /vkCmdDispatch[^]*Duration\s+19\.2 ms/);
+  },
+);
+
+test(
+  'a finding on a GPU Trace leads to its call, served and saved',
+  { skip: !existsSync(trace) && 'needs the corpus' },
+  async () => {
+    harness.nsift(['report', trace, '-o', 'trace.html']);
+    for (const address of [await harness.serve(trace), pathToFileURL(`${harness.folder}/trace.html`).href]) {
+      const page = await harness.open(address);
+      for (const [title, length_ms] of [
+        [/The longest call is/, 19.2],
+        [/Too few warps/, 19.2],
+        [/frame takes/, 21.4],
+      ]) {
+        await page.getByRole('button', { name: title }).click();
+        const [start, end] = new URLSearchParams(new URL(page.url()).hash).get('mark').split(',');
+        assert.equal(Math.round((end - start) / 1e5) / 10, length_ms);
+        await page.goBack();
+      }
+    }
   },
 );

@@ -53,6 +53,21 @@ test('a finding leads to its evidence, and Back returns', async () => {
   await card(page, 'Diagnosis').waitFor();
 });
 
+test('a finding about a kernel selects one of its runs', async () => {
+  const page = await harness.open(`${address}#question=Which kernel takes the most time?`);
+  await page.locator('.reply .primary h3 button').click();
+  await drawer(page).getByText('gemm').first().waitFor();
+  assert.match(await drawer(page).innerText(), /Duration\s+4\.00 ms/);
+});
+
+test('a profile without GPU work says so once, and still has its timeline', async () => {
+  harness.nsift(['demo', '--from', '-', '-o', 'host.sqlite'], 'range 0 5 load');
+  const page = await harness.open(await harness.serve('host.sqlite'));
+  assert.equal(await page.getByText('nsys profile').count(), 1);
+  await button(page, 'Timeline').click();
+  await rowLabel(page, 'NVTX').waitFor();
+});
+
 test('a kernel is drawn, and has a tooltip, details and a link to its launch', async () => {
   const page = await openTimeline();
   const [x, y] = await pointAt(page, 'Stream 7', 38);

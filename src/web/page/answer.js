@@ -68,7 +68,8 @@ function evidenceOf(finding) {
  */
 function findingOf(app, finding, primary) {
   const span = finding.window ?? finding.evidence?.[0]?.scope;
-  const show = () => app.showSpan(span, { device: finding.devices?.[0], title: finding.title });
+  const search = finding.evidence?.[0]?.where?.kernel_name;
+  const show = () => app.showSpan(span, { device: finding.devices?.[0], title: finding.title, search });
   const canShow = span?.end_ns > span?.start_ns;
   const title = canShow
     ? h('button', { type: 'button', class: 'link', onclick: show }, prose(finding.title))

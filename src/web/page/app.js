@@ -43,11 +43,12 @@ export class App {
 
   /** The scope options: the command line's, with its window replaced by the dragged range. */
   get scope() {
+    const { scope } = this.site.inputs[this.input];
     if (!this.range) {
-      return this.site.scope;
+      return scope;
     }
     const { start_ns, end_ns } = shifted(this.range, -(this.offsets[this.input] ?? 0));
-    const others = Object.entries(this.site.scope).filter(([key]) => key !== 'nvtx' && key !== 'step');
+    const others = Object.entries(scope).filter(([key]) => key !== 'nvtx' && key !== 'step');
     return { ...Object.fromEntries(others), trim_start_ns: start_ns, trim_end_ns: end_ns };
   }
 
@@ -73,13 +74,12 @@ export class App {
   /**
    * Opens the timeline at a span of an input, marked.
    * @param {Span} span
-   * @param {{input?: number, device?: number, title?: string}} [about]
+   * @param {{input?: number, device?: number, title?: string, search?: string}} [about] `search` also selects the first event of that name.
    */
-  showSpan(span, { input = this.input, device, title } = {}) {
+  showSpan(span, { input = this.input, device, title, search } = {}) {
     const mark = shifted(span, this.offsets[input] ?? 0);
-    const cleared = { event: null, search: null };
-    const subject = { input: input || null, gpu: device ?? null, about: title ?? null };
-    this.address.go({ page: 'timeline', view: padded(mark, 0.15), mark, ...subject, ...cleared });
+    const subject = { input: input || null, gpu: device ?? null, about: title ?? null, search };
+    this.address.go({ page: 'timeline', view: padded(mark, 0.15), mark, ...subject, event: null });
   }
 
   /** @param {string} name Opens the timeline at the next event of that name. */

@@ -231,7 +231,7 @@ async function stepsSideBySide({ source, site, address }) {
     h(
       'div',
       'card-tools',
-      h('button', { type: 'button', class: 'button', onclick: stack }, t('Side by side or stacked')),
+      h('button', { type: 'button', class: 'button stacking', onclick: stack }, t('Side by side or stacked')),
       zoomButtons(timelines[0]),
     ),
     panes,

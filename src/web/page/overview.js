@@ -10,8 +10,14 @@ import { budgetPanel, kernelsPanel, layersPanel, stepsPanel } from './panels.js'
 const TOP_ROWS = 10;
 
 /** @param {App} app */
-export function overviewPage(app) {
+export async function overviewPage(app) {
   const diagnosis = pending(app.diagnosis().then((answer) => answerBody(app, answer)));
+  // Without GPU work, every panel would only repeat what the diagnosis says.
+  const budget = await app.skill('time_budget').catch(() => null);
+  if (budget?.status === 'unavailable') {
+    const ask = app.source.live && card(t('Ask'), askPanel(app), 'full');
+    return h('div', 'sheet', card(t('Diagnosis'), diagnosis, 'full'), ask);
+  }
   return h(
     'div',
     'sheet',

@@ -31,7 +31,7 @@ function compareRanks(app) {
  */
 export async function alignRanks(app) {
   if (app.site.mode === 'ranks' && app.offsets.length === 0) {
-    const { rows } = await compareRanks(app);
+    const rows = app.site.ranks ?? (await compareRanks(app)).rows;
     app.ranks = rows;
     const offsets = new Map(rows.map((/** @type {Result} */ row) => [row.file, row.clock_offset_ns]));
     app.offsets = app.paths.map((path) => offsets.get(path) ?? 0);
@@ -77,6 +77,7 @@ function verdictOf(result) {
       result.explanation && h('div', '', prose(result.explanation)),
     ),
     h('div', 'statistics', figures),
+    result.scope?.end_ns > result.scope?.start_ns && h('p', 'judged', `${t('Judged:')} ${spanText(result.scope)}`),
     ...warningsOf(result),
     h('footer', '', commandLine(result.verify)),
   ];

@@ -25,6 +25,10 @@ const FIGURE_NAMES = {
   unallocated: 'Unallocated warps',
   coherence: 'Thread coherence',
   graphicsEngineActive: 'Engine active',
+  asyncComputeActive: 'Async compute active',
+  compute: 'Compute',
+  pixel: 'Pixel',
+  vertex_tess_geometry: 'Vertex, tessellation, geometry',
   waitForIdle: 'Waiting for idle',
   l1texHitRate: 'L1TEX hit rate',
   l2HitRate: 'L2 hit rate',
@@ -51,7 +55,7 @@ function shares(title, figures) {
     h(
       'div',
       { title: metric },
-      h('dt', '', t(FIGURE_NAMES[key] ?? key.replaceAll('_', ' '))),
+      h('dt', '', t(FIGURE_NAMES[key] ?? key.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' '))),
       h('dd', '', meter(`${value.toFixed(1)}%`, value / 100)),
     );
   known.sort(([, a], [, b]) => b.value - a.value);

@@ -12,7 +12,9 @@ export interface Site {
   mode: 'single' | 'diff' | 'ranks';
   graphics: boolean;
   has_ranks: boolean;
-  inputs: { path: string; name: string }[];
+  inputs: { path: string; name: string; scope: Result }[];
+  /** The rows of `nsift ranks`, if the inputs' scopes were made from them. */
+  ranks: Result[] | null;
   scope: Result;
   language: string | null;
   version: string;
