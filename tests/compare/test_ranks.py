@@ -108,6 +108,13 @@ def test_regular_steps_keep_the_alignment_nearest_the_recorded_start(nsift, job)
     assert (rows[1]["clock_offset_ns"], rows[1]["matched"]) == (30_000_000, 7)
 
 
+@pytest.mark.parametrize(("error", "warns"), [(0.2, False), (33, True)])
+def test_regular_steps_and_a_wrong_start_give_a_warning(nsift, job, error, warns):
+    calls = [(10 * i + 5, 10 * i + 7) for i in range(13)]
+    result = nsift.json("ranks", job(rank_file(calls), rank_file(calls, error=error)))
+    assert any("off by whole collectives" in warning for warning in result["warnings"]) == warns
+
+
 def test_dense_collectives_are_not_aligned_a_few_calls_off(nsift, job):
     """At 40 µs apart, any offset brings some end near another; only the true one does so to the microsecond."""
     generator = random.Random(5)

@@ -17,6 +17,7 @@ enum {
     NEIGHBOURS = 16,
     FINALISTS = 24,
     HOST_CLOCK_ERROR_NS = 5000000, /* The recorded start cannot choose between offsets this close. */
+    CLEAR_CHOICE_RATIO = 10,
     USUAL_SKEW_NS = 50000000,
     PRECISION_NS = 1000,
     TOLERANCE_NS = 50000,
@@ -272,7 +273,10 @@ static clock_fit fit_files(arena *memory, const file_clock *own, const file_cloc
     if (is_recorded && (fit.share < sure_share || fit.rival_ns > 0) && other->marks.count > reach) {
         fit = search(&pair, FAR_REACH);
     }
-    fit.rival_ns = is_recorded && fit.rival_ns > HOST_CLOCK_ERROR_NS ? 0 : fit.rival_ns;
+    /* A recorded start that is plainly off may as well be off by whole collectives more. */
+    bool start_decides = is_recorded && fit.rival_ns > HOST_CLOCK_ERROR_NS &&
+                         distance(fit.offset_ns, pair.expected_ns) <= fit.rival_ns / CLEAR_CHOICE_RATIO;
+    fit.rival_ns = start_decides ? 0 : fit.rival_ns;
     arena_free(pair.scratch);
     return fit;
 }
