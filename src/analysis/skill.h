@@ -89,7 +89,7 @@ value *fields_describe(arena *memory, const field *fields);
 /* Its own parameters and `limit`. */
 const param *skill_params(arena *memory, const skill *chosen);
 
-/* Runs a skill and returns the result of interface.md, verify command included. `params` may be NULL. */
+/* Runs a skill and returns its result (docs/scope.md), verify command included. `params` may be NULL. */
 value *skill_execute(arena *memory, const skill *chosen, scope *within, const value *params);
 
 /* Moves the members of `params` that are scope options (-p device=4) into `options`; returns the others. */

@@ -148,7 +148,6 @@ int64_t budget_part_ns(const gpu_budget *budget, budget_part part);
 /* wording.c */
 const char *say(const diagnosis *exam, const char *key, const value *blanks);
 const char *say_with(const diagnosis *exam, const char *key, const char *name, const char *text);
-const char *say_list(const diagnosis *exam, text_list parts);
 const char *say_kernel(const diagnosis *exam, const char *name);
 const char *say_shares(const diagnosis *exam, const finding *found, const double *time_ms); /* "91% to 93%" */
 

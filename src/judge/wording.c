@@ -37,11 +37,6 @@ static const char *list_text(arena *memory, language spoken, text_list parts)
     return text;
 }
 
-const char *say_list(const diagnosis *exam, text_list parts)
-{
-    return list_text(exam->memory, exam->spoken, parts);
-}
-
 const char *say_kernel(const diagnosis *exam, const char *name)
 {
     return display_kernel_name(exam->memory, name ? name : "?", KERNEL_WIDTH);
