@@ -76,6 +76,9 @@ const void *scope_memo(scope *within, const void *key, const void *(*build)(scop
  * `options` as they were given, which scope_new takes back. */
 value *scope_describe(const scope *within);
 
+/* Whether the options choose a window: by time, range or step. */
+bool scope_options_name_window(const value *options);
+
 /* The options as command-line words, quoted, each after a space: " --trim 39.964 46.123 --device 4". */
 const char *scope_options_text(arena *memory, const value *options);
 

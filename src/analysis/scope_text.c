@@ -80,6 +80,12 @@ static void write_option(writer *words, const char *name, const value *given)
     write_format(words, " --%s %s", option, os_shell_quote(words->memory, param_value_text(words->memory, given)));
 }
 
+bool scope_options_name_window(const value *options)
+{
+    return value_has(options, "trim_start_ns") || value_has(options, "trim_end_ns") || value_has(options, "nvtx") ||
+           value_has(options, "step");
+}
+
 const char *scope_options_text(arena *memory, const value *options)
 {
     writer *words = writer_to_memory(memory);

@@ -3,20 +3,9 @@
 
 #include "analysis/steps.h"
 
-static bool names_a_window(const scope *given)
-{
-    static const char *const options[] = {"trim_start_ns", "trim_end_ns", "nvtx", "step"};
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (value_has(given->options, options[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 scope *steady_scope(scope *given)
 {
-    if (given->gpu_count == 0 || names_a_window(given)) {
+    if (given->gpu_count == 0 || scope_options_name_window(given->options)) {
         return given;
     }
     const step_series *steps = &scope_steps(given)->job;

@@ -11,12 +11,6 @@ struct sql_filter {
     key_index streams;     /* (process, CUDA ordinal and stream id) */
 };
 
-static bool names_window(const value *options)
-{
-    return value_has(options, "trim_start_ns") || value_has(options, "trim_end_ns") || value_has(options, "nvtx") ||
-           value_has(options, "step");
-}
-
 static bool names_process(const value *options)
 {
     return value_has(options, "device") || value_has(options, "pid") || value_has(options, "stream");
@@ -24,13 +18,13 @@ static bool names_process(const value *options)
 
 bool filter_is_requested(const value *options)
 {
-    return names_window(options) || names_process(options);
+    return scope_options_name_window(options) || names_process(options);
 }
 
 scope *filter_scope(arena *memory, profile *capture, const value *options)
 {
     scope *within = scope_new(memory, capture, options);
-    if (names_window(options)) {
+    if (scope_options_name_window(options)) {
         return within;
     }
     /* Windows are half-open, and an instant may lie at the very end. */
@@ -62,7 +56,7 @@ void filter_install(sql_store *store, scope *within)
 {
     struct sql_filter *filter = NEW(store->memory, struct sql_filter);
     *filter = (struct sql_filter){within,
-                                  names_window(within->options),
+                                  scope_options_name_window(within->options),
                                   names_process(within->options),
                                   within->window.start_ns,
                                   {.memory = store->memory}};

@@ -16,17 +16,6 @@ static nsys_number_list numbers_of(arena *memory, const value *list)
 }
 
 /* NULL for the whole capture. A range or a step means here what it means to the other tools. */
-static const interval *window_of(request *call, const char *path)
-{
-    static const char *const options[] = {"trim_start_ns", "trim_end_ns", "nvtx", "step"};
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (value_has(call->args, options[i])) {
-            return &request_scope(call, path)->window;
-        }
-    }
-    return NULL;
-}
-
 static value *describe_scope(const request *call, const interval *window)
 {
     static const char *const unused[] = {"stream", "kernel_class"};
@@ -132,7 +121,7 @@ static value *run_report(request *call)
     const char *path = value_get_text(call->args, "profile");
     const char *typed = value_get_text(call->args, "report");
     bool is_rule = nsys_is_rule(memory, text_copy_n(memory, typed, strcspn(typed, ":")));
-    const interval *window = window_of(call, path);
+    const interval *window = scope_options_name_window(call->args) ? &request_scope(call, path)->window : NULL;
     text_list filters = {0};
     if (window) {
         VECTOR_PUSH(memory, filters, text_format(memory, "start=%" PRId64, window->start_ns));
