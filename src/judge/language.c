@@ -94,15 +94,24 @@ const char *message_fill(arena *memory, const char *pattern, const value *blanks
     return writer_text(out);
 }
 
+const char *message_in(const message *table, arena *memory, language spoken, const char *key, const value *blanks)
+{
+    for (const message *entry = table; entry->key; entry++) {
+        if (text_equal(entry->key, key)) {
+            return message_fill(memory, entry->text[spoken], blanks);
+        }
+    }
+    return NULL;
+}
+
 const char *message_text(arena *memory, language spoken, const char *key, const value *blanks)
 {
     const message *const tables[] = {finding_messages, reply_messages, label_messages, variant_messages,
                                      claim_messages};
     for (size_t i = 0; key && i < COUNT_OF(tables); i++) {
-        for (const message *entry = tables[i]; entry->key; entry++) {
-            if (text_equal(entry->key, key)) {
-                return message_fill(memory, entry->text[spoken], blanks);
-            }
+        const char *text = message_in(tables[i], memory, spoken, key, blanks);
+        if (text) {
+            return text;
         }
     }
     return NULL;

@@ -32,7 +32,10 @@ extern const message variant_messages[];
 /* Replaces each {name} by that member of `blanks`, shown in the unit that its name ends in (_ms, _pct, _bytes...). */
 const char *message_fill(arena *memory, const char *pattern, const value *blanks);
 
-/* The message of that key in the tables above, filled; NULL if there is none. `blanks` may be NULL. */
+/* The message of that key in one table, filled; NULL if there is none. `blanks` may be NULL. */
+const char *message_in(const message *table, arena *memory, language spoken, const char *key, const value *blanks);
+
+/* The same from the tables above. */
 const char *message_text(arena *memory, language spoken, const char *key, const value *blanks);
 
 /* Two sentences as one text. Either may be NULL. */

@@ -3,12 +3,7 @@
 
 const char *gpu_say(const gpu_exam *exam, const char *key, const value *blanks)
 {
-    for (const message *entry = graphics_messages; entry->key; entry++) {
-        if (text_equal(entry->key, key)) {
-            return message_fill(exam->memory, entry->text[exam->spoken], blanks);
-        }
-    }
-    return NULL;
+    return message_in(graphics_messages, exam->memory, exam->spoken, key, blanks);
 }
 
 gpu_draft gpu_draft_new(const gpu_exam *exam, const char *id, topic subject, const char *verdict)

@@ -63,16 +63,13 @@ static const message messages[] = {
     {"llm.fallback",
      {"The language model gave no answer ({reason}); this is the offline answer.",
       "语言模型未给出回答（{reason}）；以下是离线回答。", "語言模型未給出回答（{reason}）；以下是離線回答。"}},
+    {0},
 };
 
 const char *question_message(arena *memory, language spoken, const char *key, const value *blanks)
 {
-    for (size_t i = 0; i < COUNT_OF(messages); i++) {
-        if (text_equal(messages[i].key, key)) {
-            return message_fill(memory, messages[i].text[spoken], blanks);
-        }
-    }
-    return key;
+    const char *text = message_in(messages, memory, spoken, key, blanks);
+    return text ? text : key;
 }
 
 static const char *say(arena *memory, language spoken, const char *key, const char *what)
