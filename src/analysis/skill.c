@@ -316,8 +316,8 @@ value *skill_execute(arena *memory, const skill *chosen, scope *within, const va
     };
     int64_t limit = value_get_int(run.params, "limit", 0);
     run.limit = limit > 0 ? (size_t)limit : SIZE_MAX;
-    for (size_t i = 0; within && i < within->warnings.count; i++) {
-        value_push_text(run.warnings, within->warnings.items[i]);
+    if (within) {
+        value_push_texts(run.warnings, within->warnings);
     }
     if (within && chosen->input == READS_GPU_WORK) {
         require_gpu_work(&run);

@@ -253,10 +253,7 @@ static void describe(arena *memory, const param *declared, value *schema)
     }
     if (declared->choices) {
         text_list choices = text_split(memory, declared->choices, '|');
-        value *allowed = value_set_array(element, "enum");
-        for (size_t i = 0; i < choices.count; i++) {
-            value_push_text(allowed, choices.items[i]);
-        }
+        value_push_texts(value_set_array(element, "enum"), choices);
     }
     if (declared->max > declared->min) {
         value_set_real(element, "minimum", declared->min);

@@ -190,6 +190,20 @@ void value_push_text(value *array, const char *text)
     value_push(array, value_text(value_arena(array), text));
 }
 
+void value_push_texts(value *array, text_list texts)
+{
+    for (size_t i = 0; i < texts.count; i++) {
+        value_push_text(array, texts.items[i]);
+    }
+}
+
+value *value_texts(arena *memory, text_list texts)
+{
+    value *array = value_array(memory);
+    value_push_texts(array, texts);
+    return array;
+}
+
 value *value_push_object(value *array)
 {
     value *object = value_object(value_arena(array));

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/text.h"
 
 typedef enum {
     VALUE_NULL,
@@ -40,6 +41,7 @@ value *value_real(arena *memory, double real);
 value *value_text(arena *memory, const char *text);
 value *value_array(arena *memory);
 value *value_object(arena *memory);
+value *value_texts(arena *memory, text_list texts); /* An array of them. */
 
 /* A deep copy that borrows nothing. */
 value *value_clone(arena *memory, const value *original);
@@ -63,6 +65,7 @@ void value_remove(value *object, const char *key);
 void value_push(value *array, const value *item);
 void value_push_int(value *array, int64_t integer);
 void value_push_text(value *array, const char *text);
+void value_push_texts(value *array, text_list texts);
 value *value_push_object(value *array);
 
 /* Keeps only the items [first, first + count) of an array. */

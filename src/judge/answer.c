@@ -100,10 +100,7 @@ static value *begin_answer(arena *memory, const scope *within, const inquiry *as
 static void put_examples(arena *memory, value *answer, language spoken)
 {
     text_list questions = text_split(memory, message_text(memory, spoken, "examples", NULL), '|');
-    value *examples = value_set_array(answer, "examples");
-    for (size_t i = 0; i < questions.count; i++) {
-        value_push_text(examples, questions.items[i]);
-    }
+    value_push_texts(value_set_array(answer, "examples"), questions);
 }
 
 value *answer_inquiry(arena *memory, scope *within, const inquiry *asked)

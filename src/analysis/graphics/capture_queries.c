@@ -34,13 +34,13 @@ void query_capture_metadata(gpu_query *query, const capture_metadata *metadata)
     value *compatibility = value_set_object(query->result, "compatibility");
     value_set_bool(compatibility, "hasUnsupportedOperation", metadata->has_unsupported_operation);
     value_set_bool(compatibility, "nonPortable", metadata->non_portable);
-    value_set(compatibility, "incompatibilities", texts_value(query->memory, metadata->incompatibilities));
+    value_set(compatibility, "incompatibilities", value_texts(query->memory, metadata->incompatibilities));
     value_set_text(compatibility, "replayGpu", metadata->replay_gpu);
     value *environment = value_set_object(query->result, "environment");
     value_set_int(environment, "variableCount", (int64_t)metadata->environment_names.count);
     value_set_text(environment, "note", "Values are never returned.");
     if (value_get_bool(query->args, "include_environment_names", false)) {
-        value_set(environment, "names", texts_value(query->memory, metadata->environment_names));
+        value_set(environment, "names", value_texts(query->memory, metadata->environment_names));
     }
 }
 
@@ -155,7 +155,7 @@ void query_capture_events(gpu_query *query, const capture_events *events)
             value_set_int(row, "eventIndex", event->event_index);
             value_set_text(row, "functionName", function->name);
             value_set(row, "categories",
-                      texts_value(query->memory, call_category_names(query->memory, function->kinds)));
+                      value_texts(query->memory, call_category_names(query->memory, function->kinds)));
             value_set_int(row, "threadIndex", event->thread_index);
             value_set_int(row, "sequenceId", event->sequence_id);
             value_set_int(row, "indirectIndex", event->indirect_index);

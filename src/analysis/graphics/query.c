@@ -196,12 +196,3 @@ void set_figure(const gpu_query *query, value *into, const char *key, frame_seri
         value_set_int(spread, "frames", (int64_t)figure.measured);
     }
 }
-
-value *texts_value(arena *memory, text_list texts)
-{
-    value *list = value_array(memory);
-    for (size_t i = 0; i < texts.count; i++) {
-        value_push_text(list, texts.items[i]);
-    }
-    return list;
-}

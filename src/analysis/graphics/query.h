@@ -77,6 +77,4 @@ frame_figure figure_over(arena *scratch, frame_series series, int64_t frame);
 /* Sets `key`; for a median of several frames also `spread`. */
 void set_figure(const gpu_query *query, value *into, const char *key, frame_series series);
 
-value *texts_value(arena *memory, text_list texts);
-
 #endif

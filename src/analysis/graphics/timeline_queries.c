@@ -101,7 +101,7 @@ static void describe_call(const gputrace *trace, uint32_t call, bool with_argume
     const gputrace_pipeline *pipeline = pipeline_of(trace, stream, call);
     value_set_text(row, "id", event_id(memory, trace, call));
     value_set_text(row, "functionName", trace->functions.list.items[record->function].name);
-    value_set(row, "categories", texts_value(memory, call_category_names(memory, gputrace_call_kinds(trace, call))));
+    value_set(row, "categories", value_texts(memory, call_category_names(memory, gputrace_call_kinds(trace, call))));
     value_set_bool(row, "queueLevel", stream->is_queue_level);
     value_set_text(row, "pipelineId", pipeline ? pipeline->id : NULL);
     value_set(row, "timing", NULL);

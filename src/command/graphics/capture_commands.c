@@ -17,7 +17,7 @@ static capture_request begin(request *call, const char *tool)
 
 static void set_warnings(gpu_query *query, text_list warnings)
 {
-    value_set(query->result, "warnings", texts_value(query->memory, warnings));
+    value_set(query->result, "warnings", value_texts(query->memory, warnings));
 }
 
 static value *run_inspect(request *call)

@@ -24,7 +24,7 @@ static open_report *collect(request *call, const char *capture_path, trace_plan 
     value_set_text(replay, "metricSet", plan.metric_set);
     value_set_text(replay, "gpuClocks", plan.gpu_clocks);
     value_set_text(replay, "outputDirectory", kept_in ? plan.folder : NULL);
-    value_set(replay, "warnings", texts_value(call->memory, warnings));
+    value_set(replay, "warnings", value_texts(call->memory, warnings));
     place->replay = value_clone(place->memory, replay);
     place->is_temporary = !kept_in;
     return place;

@@ -328,10 +328,7 @@ value *gpu_answer(const gpu_source *source, const inquiry *asked)
     value *answer = begin_answer(&exam, asked, aims);
     if (aims.count == 0) {
         text_list questions = text_split(memory, gpu_say(&exam, "examples", NULL), '|');
-        value *examples = value_set_array(answer, "examples");
-        for (size_t i = 0; i < questions.count; i++) {
-            value_push_text(examples, questions.items[i]);
-        }
+        value_push_texts(value_set_array(answer, "examples"), questions);
         return answer;
     }
     value *shown = value_array(memory);

@@ -194,10 +194,7 @@ static value *describe_reading(arena *memory, const question_reading *reading)
             value_push_text(ruled_out, topic_name(subject));
         }
     }
-    value *corrections = value_set_array(read_as, "corrections");
-    for (size_t i = 0; i < reading->corrections.count; i++) {
-        value_push_text(corrections, reading->corrections.items[i]);
-    }
+    value_push_texts(value_set_array(read_as, "corrections"), reading->corrections);
     value_set_array(read_as, "notes");
     return read_as;
 }

@@ -153,9 +153,7 @@ void examine_capture(diagnosis *exam)
     const source *from = consult(exam, "capture_quality");
     const value *quality = value_at(from->summary, 0);
     exam->launch_coverage_pct = value_get_real(quality, "launch_coverage_pct");
-    for (size_t i = 0; i < exam->given->warnings.count; i++) {
-        value_push_text(exam->warnings, exam->given->warnings.items[i]);
-    }
+    value_push_texts(exam->warnings, exam->given->warnings);
     if (!exam->has_work) {
         exam->blocker = finding_new(exam, "no_gpu_work", TOPIC_OVERVIEW);
         exam->blocker->title_key = exam->within->gpu_count > 0 ? "no_gpu_work.instant" : NULL;
