@@ -101,17 +101,12 @@ static range_purpose purpose_of_label(const char *label)
     return text_equal(letters, "data") || text_equal(letters, "loader") ? PURPOSE_DATA_LOADING : PURPOSE_UNKNOWN;
 }
 
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
 static uint32_t family_of(code_finder *finder, key_index *numbering, const char *label)
 {
     uint64_t hash = 0;
     for (const char *at = label; *at; at++) {
-        if (!is_digit(at[0]) || !is_digit(at[1])) {
-            hash = hash_mix(hash, is_digit(*at) ? '0' : (unsigned char)*at);
+        if (!char_is_digit(at[0]) || !char_is_digit(at[1])) {
+            hash = hash_mix(hash, char_is_digit(*at) ? '0' : (unsigned char)*at);
         }
     }
     uint32_t family = key_index_add(numbering, hash, 0);
@@ -131,8 +126,8 @@ const char *code_finder_name(const code_finder *finder, arena *memory, uint32_t 
     if (finder->families.items[family].has_several) {
         char *out = name;
         for (const char *at = name; *at; at++) {
-            if (!is_digit(at[0]) || !is_digit(at[1])) {
-                *out++ = (char)(is_digit(*at) ? 'N' : *at);
+            if (!char_is_digit(at[0]) || !char_is_digit(at[1])) {
+                *out++ = (char)(char_is_digit(*at) ? 'N' : *at);
             }
         }
         *out = '\0';

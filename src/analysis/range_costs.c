@@ -88,18 +88,14 @@ static void count_call(cost_builder *builder, path_cost *cost, uint32_t range)
     }
 }
 
-static void widen(interval *work, interval more)
-{
-    *work = (interval){min_i64(work->start_ns, more.start_ns), max_i64(work->end_ns, more.end_ns)};
-}
-
 static void reach(cost_builder *builder, uint32_t range, interval work)
 {
     for (uint32_t next = range; next != NO_ID && !builder->slot_of_range[next]; next = builder->ranges->parent[next]) {
         VECTOR_PUSH(builder->memory, builder->reached, (reached_range){next, work});
         builder->slot_of_range[next] = (uint32_t)builder->reached.count;
     }
-    widen(&builder->reached.items[builder->slot_of_range[range] - 1].work, work);
+    interval *known = &builder->reached.items[builder->slot_of_range[range] - 1].work;
+    *known = interval_hull(*known, work);
 }
 
 static void add_op(cost_builder *builder, const scoped_gpu *owner, const gpu_op *op)
@@ -146,7 +142,8 @@ static void add_gpu(cost_builder *builder, const scoped_gpu *gpu, const scoped_g
         const reached_range *item = &builder->reached.items[order[i].row];
         uint32_t parent = builder->ranges->parent[item->range];
         if (parent != NO_ID) {
-            widen(&builder->reached.items[builder->slot_of_range[parent] - 1].work, item->work);
+            interval *outer = &builder->reached.items[builder->slot_of_range[parent] - 1].work;
+            *outer = interval_hull(*outer, item->work);
         }
         path_cost *cost = cost_of(builder, owner, builder->ranges->path[item->range]);
         cost->span_ns = add_saturating(cost->span_ns, interval_length(item->work));
@@ -228,7 +225,7 @@ const char *label_without_numbers(arena *memory, const char *text)
     size_t length = 0;
     bool in_number = false;
     for (const char *next = text; *next; next++) {
-        bool digit = *next >= '0' && *next <= '9';
+        bool digit = char_is_digit(*next);
         if (!digit) {
             stem[length++] = *next;
         } else if (!in_number) {

@@ -140,7 +140,7 @@ interval scope_nvtx_window(scope *within, const char *selection)
         range_links links = profile_attribution(within->capture, op);
         for (size_t link = 0; link < links.count; link++) {
             if (is_inside[links.items[link].range]) {
-                window = (interval){min_i64(window.start_ns, op->start_ns), max_i64(window.end_ns, op->end_ns)};
+                window = interval_hull(window, op_span(op));
             }
         }
     }

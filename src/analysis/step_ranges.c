@@ -155,7 +155,7 @@ static void index_by_process(range_families *all)
         interval span = {all->ranges->start_ns[item->ranges.items[0]],
                          all->ranges->end_ns[item->ranges.items[item->ranges.count - 1]]};
         if (home->labels++ > 0) {
-            span = (interval){min_i64(span.start_ns, home->span.start_ns), max_i64(span.end_ns, home->span.end_ns)};
+            span = interval_hull(span, home->span);
         }
         home->span = span;
         home->most_passes = max_size(home->most_passes, item->ranges.count);

@@ -256,8 +256,7 @@ static step_series job_series(arena *memory, const step_series *gpus, size_t gpu
             continue;
         }
         run_step *step = &all.items[count - 1];
-        step->span.start_ns = min_i64(step->span.start_ns, next.span.start_ns);
-        step->span.end_ns = max_i64(step->span.end_ns, next.span.end_ns);
+        step->span = interval_hull(step->span, next.span);
         step->duration_ns = max_i64(step->duration_ns, next.duration_ns);
         step->state = next.state > step->state ? next.state : step->state;
     }

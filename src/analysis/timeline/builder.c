@@ -61,8 +61,7 @@ static const timeline_lane *fill_lanes(timeline_builder *build, const size_t *si
             starts[lane][at] = event->span.start_ns;
             totals[lane][at + 1] = totals[lane][at] + interval_length(event->span);
             rows[lane][at] = event->row;
-            build->extent.start_ns = min_i64(build->extent.start_ns, event->span.start_ns);
-            build->extent.end_ns = max_i64(build->extent.end_ns, event->span.end_ns);
+            build->extent = interval_hull(build->extent, event->span);
         }
     }
     return lanes;

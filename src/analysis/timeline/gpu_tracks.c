@@ -49,12 +49,6 @@ typedef struct {
 
 typedef VECTOR(keyed_row) keyed_list;
 
-static void widen(interval *span, interval by)
-{
-    span->start_ns = min_i64(span->start_ns, by.start_ns);
-    span->end_ns = max_i64(span->end_ns, by.end_ns);
-}
-
 /* Returns the ranges that launched work on the GPU, by the start of that work; parents come before their children. */
 static keyed_list project_ranges(arena *scratch, scope *whole, const scoped_gpu *gpu, projection *projections)
 {
@@ -69,14 +63,16 @@ static keyed_list project_ranges(arena *scratch, scope *whole, const scoped_gpu 
                 projections[range] = (projection){op_span(op), gpu->index + 1, NO_ID};
                 VECTOR_PUSH(scratch, touched, (keyed_row){range, range});
             }
-            widen(&projections[links.items[link].range].span, op_span(op));
+            interval *span = &projections[links.items[link].range].span;
+            *span = interval_hull(*span, op_span(op));
         }
     }
     sort_keyed_rows(scratch, touched.items, touched.count);
     for (size_t i = touched.count; i-- > 0;) {
         uint32_t range = touched.items[i].row;
         if (ranges->parent[range] != NO_ID) {
-            widen(&projections[ranges->parent[range]].span, projections[range].span);
+            interval *outer = &projections[ranges->parent[range]].span;
+            *outer = interval_hull(*outer, projections[range].span);
         }
         touched.items[i].key = projections[range].span.start_ns;
     }

@@ -65,14 +65,9 @@ typedef struct {
     double tolerance; /* Half of its last digit. */
 } written_number;
 
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
 static bool is_name_character(char character)
 {
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') || character == '_';
+    return char_is_letter(character) || character == '_';
 }
 
 static const unit *unit_at(const char *text, const char **end)
@@ -96,10 +91,10 @@ static written_number read_number(const char *start)
     double amount = 0;
     double place = 1;
     const char *at = start;
-    for (; is_digit(*at) || (*at == ',' && strspn(at + 1, "0123456789") == 3); at++) {
+    for (; char_is_digit(*at) || (*at == ',' && strspn(at + 1, "0123456789") == 3); at++) {
         amount = *at == ',' ? amount : 10 * amount + (*at - '0');
     }
-    for (at += *at == '.' && is_digit(at[1]); is_digit(*at); at++) {
+    for (at += *at == '.' && char_is_digit(at[1]); char_is_digit(*at); at++) {
         place /= 10;
         amount += place * (*at - '0');
     }
@@ -111,7 +106,7 @@ static const unit *unit_of_range(const char *after_first)
 {
     static const char *const joints[] = {" to ", " and ", " of ", "-", "–", "~", " 至 ", " 到 ", "至", "到"};
     for (size_t i = 0; i < COUNT_OF(joints); i++) {
-        if (text_starts_with(after_first, joints[i]) && is_digit(after_first[strlen(joints[i])])) {
+        if (text_starts_with(after_first, joints[i]) && char_is_digit(after_first[strlen(joints[i])])) {
             const char *end = NULL;
             return unit_at(read_number(after_first + strlen(joints[i])).end, &end);
         }
@@ -124,10 +119,10 @@ static written_number next_number(const char *text, const char *at)
 {
     while (*at) {
         if (is_name_character(*at)) {
-            while (is_name_character(*at) || is_digit(*at)) {
+            while (is_name_character(*at) || char_is_digit(*at)) {
                 at++;
             }
-        } else if (is_digit(*at)) {
+        } else if (char_is_digit(*at)) {
             written_number found = read_number(at);
             bool is_item = (at == text || at[-1] == '\n') && found.end - at <= 2 &&
                            (text_starts_with(found.end, ". ") || text_starts_with(found.end, ") "));

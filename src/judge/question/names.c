@@ -21,11 +21,6 @@ typedef struct {
     bool is_called_range;
 } candidate;
 
-static bool is_letter(char character)
-{
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
-}
-
 static const char *find_whole(text_list names, const char *text)
 {
     for (size_t i = 0; i < names.count; i++) {
@@ -47,7 +42,7 @@ static bool has_part(arena *memory, text_list names, const char *text)
         }
         const char *name = text_lower(memory, names.items[i]);
         for (const char *at = strstr(name, wanted); at; at = strstr(at + 1, wanted)) {
-            if (length > SHORTEST_NAME_PART || at == name || !is_letter(at[-1])) {
+            if (length > SHORTEST_NAME_PART || at == name || !char_is_letter(at[-1])) {
                 return true;
             }
         }
