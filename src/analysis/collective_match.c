@@ -193,7 +193,7 @@ static void sort_by_end(matcher *state, const rank_calls *ranks)
 static void add_member(matched_collective *match, const entry *item)
 {
     if (match->rank_count++ == 0) {
-        *match = (matched_collective){item->call->start_ns, item->call->end_ns, item->call->end_ns, NO_ID, 1};
+        *match = (matched_collective){item->call->start_ns, item->call->end_ns, NO_ID, 1};
     }
     match->last_start_ns = max_i64(match->last_start_ns, item->call->start_ns);
     match->last_end_ns = item->call->end_ns;

@@ -26,7 +26,6 @@ typedef struct {
 /* One collective, on two ranks or more. */
 typedef struct {
     int64_t last_start_ns;
-    int64_t first_end_ns;
     int64_t last_end_ns;
     uint32_t last_rank; /* The last to arrive; NO_ID if all arrived at once. */
     uint32_t rank_count;

@@ -15,7 +15,6 @@ static nsys_number_list numbers_of(arena *memory, const value *list)
     return numbers;
 }
 
-/* NULL for the whole capture. A range or a step means here what it means to the other tools. */
 static value *describe_scope(const request *call, const interval *window)
 {
     static const char *const unused[] = {"stream", "kernel_class"};
@@ -121,6 +120,7 @@ static value *run_report(request *call)
     const char *path = value_get_text(call->args, "profile");
     const char *typed = value_get_text(call->args, "report");
     bool is_rule = nsys_is_rule(memory, text_copy_n(memory, typed, strcspn(typed, ":")));
+    /* NULL for the whole capture. A range or a step means here what it means to the other tools. */
     const interval *window = scope_options_name_window(call->args) ? &request_scope(call, path)->window : NULL;
     text_list filters = {0};
     if (window) {
