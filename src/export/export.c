@@ -21,9 +21,7 @@ scope *export_scope(export_job *job)
 {
     scope *within = filter_scope(job->memory, job->capture, job->scope_options);
     value_set(job->result, "scope", scope_describe(within));
-    for (size_t i = 0; i < within->warnings.count; i++) {
-        value_push_text(value_get(job->result, "warnings"), within->warnings.items[i]);
-    }
+    value_push_texts(value_get(job->result, "warnings"), within->warnings);
     return within;
 }
 

@@ -108,10 +108,7 @@ static void save_comparison(const report *saving)
         save(saving, "diff_profiles", "diff_profiles", arguments);
     } else if (shown->has_ranks) {
         value *arguments = value_clone(saving->memory, shown->options);
-        value *paths = value_set_array(arguments, "paths");
-        for (size_t i = 0; i < shown->paths.count; i++) {
-            value_push_text(paths, shown->paths.items[i]);
-        }
+        value_push_texts(value_set_array(arguments, "paths"), shown->paths);
         save(saving, "compare_ranks", "compare_ranks", arguments);
     }
 }

@@ -163,9 +163,7 @@ void rank_summary_fill(value *summary, scope *within, size_t most_calls)
     value_set_int(summary, "start_ns", within->window.start_ns);
     value_set_int(summary, "end_ns", within->window.end_ns);
     value *warnings = value_set_array(summary, "warnings");
-    for (size_t i = 0; i < within->warnings.count; i++) {
-        value_push_text(warnings, within->warnings.items[i]);
-    }
+    value_push_texts(warnings, within->warnings);
     if (scope_launch_tally(within)->is_incomplete) {
         value_push_text(warnings,
                         "Launches lack their kernels: the capture is incomplete, and shows too much idle time.");

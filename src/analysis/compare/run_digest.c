@@ -44,10 +44,7 @@ static void put_capture(scope *within, value *digest)
     value_set_bool(traced, "graphs traced as a whole", profile_ops(within->capture)->count_by_kind[OP_GRAPH] > 0);
     const launch_tally *launches = scope_launch_tally(within);
     value_set_real(capture, "lost_launches_pct", percent_of(launches->lost, launches->launches));
-    value *warnings = value_set_array(digest, "warnings");
-    for (size_t i = 0; i < within->warnings.count; i++) {
-        value_push_text(warnings, within->warnings.items[i]);
-    }
+    value_push_texts(value_set_array(digest, "warnings"), within->warnings);
 }
 
 static void put_unit(value *record, const work_unit *unit)

@@ -156,7 +156,7 @@ static void warn_of_files(job_state *job)
         }
         if (interval_length(file->work) > 0) {
             interval work = {file->work.start_ns + file->place.shift_ns, file->work.end_ns + file->place.shift_ns};
-            all = (interval){min_i64(all.start_ns, work.start_ns), max_i64(all.end_ns, work.end_ns)};
+            all = interval_hull(all, work);
             common = interval_clip(common, work);
             unrefined += file->clock.basis != CLOCK_REFINED || file->clock.is_ambiguous;
         }
@@ -321,10 +321,7 @@ static void describe(source *self, value *facts)
         size_bytes += value_get_int(file->facts, "size_bytes", 0);
     }
     value_set_int(facts, "size_bytes", size_bytes);
-    value *warnings = value_set_array(facts, "warnings");
-    for (size_t i = 0; i < job->warnings.count; i++) {
-        value_push_text(warnings, job->warnings.items[i]);
-    }
+    value_push_texts(value_set_array(facts, "warnings"), job->warnings);
 }
 
 source *job_source_open(arena *owner, const char *folder)

@@ -76,9 +76,7 @@ static interval shifted(interval span, int64_t shift_ns)
 static void add_file(rank_job *job, file_summary *file, const file_clock *clock)
 {
     interval window = shifted(file->window, clock->shift_ns);
-    job->window = job->file_count++ == 0 ? window
-                                         : (interval){min_i64(job->window.start_ns, window.start_ns),
-                                                      max_i64(job->window.end_ns, window.end_ns)};
+    job->window = job->file_count++ == 0 ? window : interval_hull(job->window, window);
     job->residual_ns = max_i64(job->residual_ns, clock->residual_ns);
     for (rank_facts *rank = file->ranks.items; rank < file->ranks.items + file->ranks.count; rank++) {
         for (size_t i = 0; i < rank->calls.count; i++) {
