@@ -82,6 +82,9 @@ bool scope_options_name_window(const value *options);
 /* The options as command-line words, quoted, each after a space: " --trim 39.964 46.123 --device 4". */
 const char *scope_options_text(arena *memory, const value *options);
 
+/* A path as one word of such a command: quoted, and never to be taken for an option. */
+const char *scope_path_word(arena *memory, const char *path);
+
 /* The first halves of the keys, such as GPU numbers, as a sorted array. */
 value *scope_sorted_numbers(arena *memory, const key_index *numbers);
 

@@ -80,6 +80,11 @@ static void write_option(writer *words, const char *name, const value *given)
     write_format(words, " --%s %s", option, os_shell_quote(words->memory, param_value_text(words->memory, given)));
 }
 
+const char *scope_path_word(arena *memory, const char *path)
+{
+    return os_shell_quote(memory, *path == '-' ? text_format(memory, "./%s", path) : path);
+}
+
 bool scope_options_name_window(const value *options)
 {
     return value_has(options, "trim_start_ns") || value_has(options, "trim_end_ns") || value_has(options, "nvtx") ||

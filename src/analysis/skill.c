@@ -258,7 +258,7 @@ static const char *verify_command(arena *memory, const skill *chosen, const scop
     write_format(words, "nsift skill run %s", chosen->name);
     if (within) {
         const char *path = profile_path(within->capture);
-        write_format(words, " %s", os_shell_quote(memory, *path == '-' ? text_format(memory, "./%s", path) : path));
+        write_format(words, " %s", scope_path_word(memory, path));
         write_text(words, scope_options_text(memory, within->options));
     }
     for (const param *declared = skill_params(memory, chosen); declared->name; declared++) {

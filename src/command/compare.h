@@ -18,9 +18,6 @@ const value *baseline_read(request *call, const char *reference);
 /* The scope options among the request's arguments. */
 value *compare_scope_options(const request *call);
 
-/* A path as one word of a command line. */
-const char *compare_path_word(arena *memory, const char *path);
-
 /* For claim_sources.measure_other, with the request of `verify` as its context. A claim on `diff` takes the runs from
  * its params (before, after) or the request's `before`; the profile being verified is the side that is not named. */
 const value *compare_measure_claim(void *context, const value *claim, const value *options);

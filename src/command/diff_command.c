@@ -8,11 +8,6 @@
 
 #define DEFAULT_LIMIT "15"
 
-const char *compare_path_word(arena *memory, const char *path)
-{
-    return os_shell_quote(memory, *path == '-' ? text_format(memory, "./%s", path) : path);
-}
-
 value *compare_scope_options(const request *call)
 {
     value *options = value_object(call->memory);
@@ -84,8 +79,8 @@ static const char *verify_command(const request *call, const diff_side sides[2],
 {
     arena *memory = call->memory;
     writer *words = writer_to_memory(memory);
-    write_format(words, "nsift diff %s %s%s", compare_path_word(memory, sides[0].path),
-                 compare_path_word(memory, sides[1].path), scope_options_text(memory, options));
+    write_format(words, "nsift diff %s %s%s", scope_path_word(memory, sides[0].path),
+                 scope_path_word(memory, sides[1].path), scope_options_text(memory, options));
     if (!isnan(gate_pct)) {
         write_text(words, " --gate ");
         write_double(words, gate_pct);
@@ -98,8 +93,7 @@ static const char *verify_command(const request *call, const diff_side sides[2],
         write_format(words, " --sort %s", value_get_text(call->args, "sort"));
     }
     if (value_has(call->args, "baseline_dir")) {
-        write_format(words, " --baseline-dir %s",
-                     compare_path_word(memory, value_get_text(call->args, "baseline_dir")));
+        write_format(words, " --baseline-dir %s", scope_path_word(memory, value_get_text(call->args, "baseline_dir")));
     }
     write_text(words, " --format json");
     return writer_text(words);

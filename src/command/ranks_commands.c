@@ -151,7 +151,7 @@ static const char *verify_command(const request *call, bool takes_profiles)
     write_text(words, takes_profiles ? "nsift ranks" : "nsift ranks reduce");
     const value *paths = value_get(call->args, "paths");
     for (size_t i = 0; i < value_count(paths); i++) {
-        write_format(words, " %s", compare_path_word(call->memory, param_value_text(call->memory, value_at(paths, i))));
+        write_format(words, " %s", scope_path_word(call->memory, param_value_text(call->memory, value_at(paths, i))));
     }
     write_text(words, scope_options_text(call->memory, call->args));
     if (value_get_int(call->args, "limit", 0) > 0) {
@@ -305,7 +305,7 @@ static void render_map(page *view, const value *result)
     page_gap(view);
     page_command(view, "Next:",
                  text_format(view->memory, "nsift ranks reduce %s",
-                             compare_path_word(view->memory, value_get_text(result, "folder"))));
+                             scope_path_word(view->memory, value_get_text(result, "folder"))));
 }
 
 /* Failed files among good ones are no error: their summaries say so, and the reduce names them. */

@@ -21,8 +21,8 @@ static const char *verify_command(const request *call, const gpu_source sources[
     const gpu_source *source = &sources[1];
     arena *memory = call->memory;
     writer *words = writer_to_memory(memory);
-    write_format(words, "nsift diff %s %s", compare_path_word(memory, value_get_text(sources[0].scope, "path")),
-                 compare_path_word(memory, value_get_text(source->scope, "path")));
+    write_format(words, "nsift diff %s %s", scope_path_word(memory, value_get_text(sources[0].scope, "path")),
+                 scope_path_word(memory, value_get_text(source->scope, "path")));
     if (value_has(source->scope, "frame")) {
         write_format(words, " --step %s", param_value_text(memory, value_get(source->scope, "frame")));
     }
