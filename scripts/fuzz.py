@@ -76,7 +76,7 @@ def mcp_conversations() -> Iterator[bytes]:
     requests: list[tuple[str, object]] = [(f"{kind}/list", {}) for kind in ("tools", "prompts", "resources")]
     requests += [("prompts/get", {"name": "triage"}), ("notifications/cancelled", {"requestId": 1}), ("ping", {})]
     for name, arguments in calls.items():
-        requests.append(("tools/call", {"name": name, "arguments": {"profile": str(PROFILE), **arguments}}))
+        requests.append(("tools/call", {"name": name, "arguments": dict(arguments, profile=str(PROFILE))}))
     for request in requests:
         lines = [
             json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})

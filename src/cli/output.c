@@ -51,7 +51,8 @@ static const value *records_for_csv(arena *memory, const command *served, const 
     value *records = value_array(memory);
     /* An answer's primary finding is its first line. */
     const value *primary = value_get(result, "primary");
-    if (value_is(primary, VALUE_OBJECT) && !value_equal(value_get(primary, "title"), value_get(value_at(table, 0), "title"))) {
+    if (value_is(primary, VALUE_OBJECT) &&
+        !value_equal(value_get(primary, "title"), value_get(value_at(table, 0), "title"))) {
         value_push(records, primary);
     }
     for (size_t i = 0; i < value_count(table); i++) {

@@ -184,7 +184,7 @@ const char *os_folder_cache(arena *memory)
         /* Not the user database: a static program cannot load the plug-ins that serve it on a cluster. */
         const char *home = os_environment(memory, HOME_VARIABLE);
         if (!home) {
-            fail(FAULT_OUTPUT, "cannot find a cache folder: " HOME_VARIABLE " is not set");
+            fail(FAULT_INPUT, "cannot find a cache folder: " HOME_VARIABLE " is not set");
         }
         base = os_path_join(memory, home, under_home);
     }

@@ -1,4 +1,4 @@
-"""The manual is true: its commands run, what it shows them printing is what they print, and its links lead somewhere."""
+"""The manual is true: its commands run, its transcripts are what they print, and its links lead somewhere."""
 
 import os
 import re

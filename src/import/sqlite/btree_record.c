@@ -180,7 +180,7 @@ static void prepare_plain_plan(const record_plan *plan, const column_chunk *chun
         plain->targets[i].cells = (char *)column->data + chunk->first_row * column_item_size(column->type);
         plain->field_count = plain->targets[i].field + 1;
     }
-    for (uint8_t serial = 0; serial < sizeof plain->sizes; serial++) {
+    for (size_t serial = 0; serial < sizeof plain->sizes; serial++) {
         plain->sizes[serial] = (uint8_t)serial_size(serial);
     }
 }
@@ -249,7 +249,8 @@ static uint8_t *gather_record(const record_plan *plan, const btree_page *leaf, c
     return record;
 }
 
-static void decode_leaf(const record_plan *plan, const plain_plan *plain, const btree_page *leaf, column_chunk *chunk, size_t first_row)
+static void decode_leaf(const record_plan *plan, const plain_plan *plain, const btree_page *leaf, column_chunk *chunk,
+                        size_t first_row)
 {
     size_t usable = plan->pages->usable_bytes;
     for (size_t cell = 0; cell < leaf->cell_count; cell++) {
@@ -263,7 +264,8 @@ static void decode_leaf(const record_plan *plan, const plain_plan *plain, const 
         } else if ((size_t)(record - leaf->bytes) + length > usable) {
             btree_fail(plan, leaf->number, "a row runs past the end of its page");
         }
-        if (!decode_plain_record(plain, record, (size_t)length, chunk, first_row + cell) && !decode_record(plan, record, (size_t)length, rowid, chunk, first_row + cell)) {
+        if (!decode_plain_record(plain, record, (size_t)length, chunk, first_row + cell) &&
+            !decode_record(plan, record, (size_t)length, rowid, chunk, first_row + cell)) {
             btree_fail(plan, leaf->number, "a row's fields do not fit its length");
         }
         if (joined) {
