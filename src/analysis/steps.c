@@ -5,7 +5,6 @@
 
 #include "analysis/step_search.h"
 #include "base/error.h"
-#include "base/task.h"
 
 static const double warm_up_ratio = 1.25;
 static const double outlier_ratio = 1.5;
@@ -39,43 +38,27 @@ static lane_list lanes_of(arena *memory, arena *scratch, const op_table *ops)
     return lanes;
 }
 
-typedef struct {
-    arena *memory;
-    profile *capture;
-    const char *marker;
-    const range_families *families;
-    lane_list *lanes;
-    atomic_bool found_in_kernels;
-} lane_search;
-
-static void search_lane(void *context, size_t index, unsigned worker)
-{
-    (void)worker;
-    lane_search *search = context;
-    searched_lane *item = &search->lanes->items[index];
-    item->found = steps_from_ranges(search->memory, search->families, &item->lane);
-    if (item->found.steps.count == 0 && (!search->marker || range_families_empty(search->families))) {
-        found_steps found = steps_from_kernels(search->memory, search->capture, &item->lane, search->marker);
-        size_t count = found.steps.count;
-        if (count > 0) {
-            interval span = {found.steps.items[0].work.start_ns, found.steps.items[count - 1].work.end_ns};
-            item->found = repeats_are_layers(search->families, item->lane.process, span, count) ? item->found : found;
-            search->found_in_kernels = true;
-        }
-    }
-    item->lane.ops.items = NULL; /* They were scratch; the count stays. */
-}
-
 static const lane_list *search_lanes(arena *memory, profile *capture, const char *marker)
 {
     arena *scratch = arena_new(memory);
     lane_list *lanes = NEW(memory, lane_list);
     *lanes = lanes_of(memory, scratch, profile_ops(capture));
-    /* This thread may hold the profile's lock, so workers must find everything loaded. */
-    profile_require(capture, NEED_RANGES | NEED_GRAPHS);
-    lane_search search = {memory, capture, marker, range_families_new(scratch, capture, marker), lanes};
-    parallel_for(NULL, lanes->count, search_lane, &search);
-    bool marker_exists = !range_families_empty(search.families) || search.found_in_kernels;
+    const range_families *families = range_families_new(scratch, capture, marker);
+    bool marker_exists = !range_families_empty(families);
+    for (size_t i = 0; i < lanes->count; i++) {
+        searched_lane *item = &lanes->items[i];
+        item->found = steps_from_ranges(memory, families, &item->lane);
+        if (item->found.steps.count == 0 && (!marker || range_families_empty(families))) {
+            found_steps found = steps_from_kernels(memory, capture, &item->lane, marker);
+            size_t count = found.steps.count;
+            if (count > 0) {
+                interval span = {found.steps.items[0].work.start_ns, found.steps.items[count - 1].work.end_ns};
+                item->found = repeats_are_layers(families, item->lane.process, span, count) ? item->found : found;
+                marker_exists = true;
+            }
+        }
+        item->lane.ops.items = NULL; /* They were scratch; the count stays. */
+    }
     arena_free(scratch);
     if (marker && !marker_exists) {
         fail(FAULT_USAGE,
