@@ -10,6 +10,7 @@ import pytest
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 BUILD = pathlib.Path(os.environ.get("NSIFT_BUILD", ROOT / "build")).resolve()
 SHARED = pathlib.Path(os.environ.get("NSIFT_SHARED", ROOT.parent / "shared"))
+os.environ.setdefault("LSAN_OPTIONS", f"suppressions='{ROOT}/tests/library-leaks.txt':print_suppressions=0")
 
 
 class Nsift:

@@ -35,33 +35,35 @@ void sort_items(arena *scratch, void *items, size_t count, size_t size,
     arena_release(scratch, spare, count, size);
 }
 
+/* Moves the values below the pivot (or equal to it too) to the front, and returns where they end. It has no branch to
+ * mispredict, which on durations makes it several times as fast as the usual partition. */
+static size_t gather_front(int64_t *values, size_t first, size_t end, int64_t pivot, bool with_equal)
+{
+    size_t gathered = first;
+    for (size_t i = first; i < end; i++) {
+        int64_t moved = values[i];
+        values[i] = values[gathered];
+        values[gathered] = moved;
+        gathered += (size_t)((moved < pivot) | (with_equal & (moved == pivot)));
+    }
+    return gathered;
+}
+
 int64_t select_rank(int64_t *values, size_t count, size_t rank)
 {
-    ptrdiff_t low = 0;
-    ptrdiff_t high = (ptrdiff_t)count - 1;
-    while (low < high) {
+    size_t low = 0;
+    size_t end = count;
+    while (end - low > 1) {
         /* A scattered pivot keeps periodic data, which profiles are full of, from going quadratic. */
-        int64_t pivot = values[low + (ptrdiff_t)(hash_mix((uint64_t)low, (uint64_t)high) % (uint64_t)(high - low + 1))];
-        ptrdiff_t left = low;
-        ptrdiff_t right = high;
-        while (left <= right) {
-            while (values[left] < pivot) {
-                left++;
-            }
-            while (values[right] > pivot) {
-                right--;
-            }
-            if (left <= right) {
-                int64_t swapped = values[left];
-                values[left++] = values[right];
-                values[right--] = swapped;
-            }
+        int64_t pivot = values[low + (size_t)(hash_mix(low, end) % (end - low))];
+        size_t equal = gather_front(values, low, end, pivot, false);
+        if (rank < equal) {
+            end = equal;
+            continue;
         }
-        if ((ptrdiff_t)rank <= right) {
-            high = right;
-        } else if ((ptrdiff_t)rank >= left) {
-            low = left;
-        } else {
+        /* Values equal to the pivot need a pass of their own only when nothing else would shrink the range. */
+        low = equal > low ? equal : gather_front(values, low, end, pivot, true);
+        if (rank < low) {
             break;
         }
     }

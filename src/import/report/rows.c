@@ -81,6 +81,12 @@ void row_target_put(const row_target *target, size_t row, const message_fields *
         if (!column) {
             continue;
         }
+        /* Most cells are a number in the message itself. */
+        if (column->path[1] == 0 && fields->kind[column->path[0]] == FIELD_INTEGER && column->type != NVIDIA_TEXT &&
+            column->type != NVIDIA_BLOB) {
+            chunk_put_int(chunk, i, row, (int64_t)fields->number[column->path[0]].integer);
+            continue;
+        }
         unsigned number = 0;
         const message_fields *holder = follow(column->path, fields, &nested, &number);
         field_kind kind = holder ? (field_kind)holder->kind[number] : FIELD_ABSENT;
