@@ -31,6 +31,24 @@ unsigned os_core_count(void)
     return uv_available_parallelism();
 }
 
+/* Linux may queue a new thread behind its busy parent for milliseconds, which is a short loop's whole length. Barring
+ * it from this core for an instant moves it to another. */
+static void move_off_this_core(const os_thread *thread)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    int here = sched_getcpu();
+    if (here >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1) {
+        cpu_set_t others = allowed;
+        CPU_CLR((size_t)here, &others);
+        pthread_setaffinity_np(thread->handle, sizeof others, &others);
+        pthread_setaffinity_np(thread->handle, sizeof allowed, &allowed);
+    }
+#else
+    (void)thread;
+#endif
+}
+
 os_thread *os_thread_start(void (*body)(void *context), void *context)
 {
     os_thread *thread = malloc(sizeof *thread);
@@ -38,6 +56,9 @@ os_thread *os_thread_start(void (*body)(void *context), void *context)
     if (thread && uv_thread_create_ex(&thread->handle, &options, body, context) != 0) {
         free(thread);
         return NULL;
+    }
+    if (thread) {
+        move_off_this_core(thread);
     }
     return thread;
 }
