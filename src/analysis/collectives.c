@@ -286,11 +286,13 @@ static rank_shares *steady_shares(arena *scratch, scope *within)
     for (uint32_t rank = 0; rank < ops->gpu_count; rank++) {
         const scoped_gpu *gpu = scope_gpu(within, rank);
         const step_series *own = gpu ? &steps->gpus[gpu - within->gpus] : &steps->job;
-        gpu_budget budget = budget_of_ops(scratch, (op_list){by_gpu[rank].items, by_gpu[rank].count},
+        arena *sets = arena_new(scratch);
+        gpu_budget budget = budget_of_ops(sets, (op_list){by_gpu[rank].items, by_gpu[rank].count},
                                           own->steady.count > 1 ? own->steady_window : within->window);
         shares[rank] =
             rank_shares_of(budget.compute_ns, budget.exposed_comm_ns, budget.exposed_copy_ns, budget.idle_ns);
         shares[rank].has_steps = own->count >= STEADY_STEPS;
+        arena_free(sets);
     }
     return shares;
 }

@@ -16,12 +16,6 @@ typedef struct {
 } host_registry;
 
 typedef struct {
-    const uint32_t *call_of_op;
-    _Atomic(uint32_t) *slots; /* Calls by process and correlation id: the call + 1, or 0. */
-    size_t slot_count;
-} launch_index;
-
-typedef struct {
     const uint32_t *first_link; /* By call, with one more at the end. */
     const range_link *links;
 } call_attribution;
@@ -50,7 +44,7 @@ struct profile {
     call_table calls;
     call_table os_calls;
     call_table overhead;
-    launch_index launches;
+    const uint32_t *call_of_op;
     range_table ranges;
     call_attribution attribution;
     VECTOR(memo_entry) memos;

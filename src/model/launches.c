@@ -8,23 +8,30 @@ enum {
     PROBE_STEP = (1 << BLOCK_BITS) + 1,
 };
 
+/* Calls by process and correlation id. */
+typedef struct {
+    const call_table *calls;
+    const host_thread *threads;
+    _Atomic(uint32_t) *slots; /* The call + 1, or 0. */
+    size_t slot_mask;
+} call_index;
+
 static size_t first_slot(uint32_t process, uint32_t correlation)
 {
     return (size_t)(hash_mix(process, correlation >> BLOCK_BITS) << BLOCK_BITS) + correlation % (1 << BLOCK_BITS);
 }
 
-static bool has_id(const profile *capture, const host_thread *threads, uint32_t call, uint32_t process,
-                   uint32_t correlation)
+static bool has_id(const call_index *index, uint32_t call, uint32_t process, uint32_t correlation)
 {
-    return capture->calls.correlation[call] == correlation && threads[capture->calls.thread[call]].process == process;
+    return index->calls->correlation[call] == correlation &&
+           index->threads[index->calls->thread[call]].process == process;
 }
 
-static uint32_t find_call(const profile *capture, const host_thread *threads, uint32_t process, uint32_t correlation)
+static uint32_t find_call(const call_index *index, uint32_t process, uint32_t correlation)
 {
-    const launch_index *index = &capture->launches;
     for (size_t at = first_slot(process, correlation);; at += PROBE_STEP) {
-        uint32_t call = atomic_load_explicit(&index->slots[at & (index->slot_count - 1)], memory_order_relaxed) - 1;
-        if (call == NO_ID || has_id(capture, threads, call, process, correlation)) {
+        uint32_t call = atomic_load_explicit(&index->slots[at & index->slot_mask], memory_order_relaxed) - 1;
+        if (call == NO_ID || has_id(index, call, process, correlation)) {
             return call;
         }
     }
@@ -37,17 +44,16 @@ static bool is_better_launch(const call_table *calls, uint32_t call, uint32_t ot
     return submits == call_submits((call_kind)calls->kind[other]) ? call < other : submits;
 }
 
-static void file_call(const profile *capture, const host_thread *threads, uint32_t call)
+static void file_call(const call_index *index, uint32_t call)
 {
-    const launch_index *index = &capture->launches;
-    uint32_t process = threads[capture->calls.thread[call]].process;
-    uint32_t correlation = capture->calls.correlation[call];
+    uint32_t process = index->threads[index->calls->thread[call]].process;
+    uint32_t correlation = index->calls->correlation[call];
     for (size_t at = first_slot(process, correlation);;) {
-        _Atomic(uint32_t) *slot = &index->slots[at & (index->slot_count - 1)];
+        _Atomic(uint32_t) *slot = &index->slots[at & index->slot_mask];
         uint32_t held = atomic_load_explicit(slot, memory_order_relaxed);
-        if (held != 0 && !has_id(capture, threads, held - 1, process, correlation)) {
+        if (held != 0 && !has_id(index, held - 1, process, correlation)) {
             at += PROBE_STEP;
-        } else if ((held != 0 && !is_better_launch(&capture->calls, call, held - 1)) ||
+        } else if ((held != 0 && !is_better_launch(index->calls, call, held - 1)) ||
                    atomic_compare_exchange_weak(slot, &held, call + 1)) {
             return;
         }
@@ -56,48 +62,54 @@ static void file_call(const profile *capture, const host_thread *threads, uint32
 
 static void file_calls(void *context, size_t first, size_t end)
 {
-    const profile *capture = context;
-    const host_thread *threads = capture->threads.items;
+    const call_index *index = context;
     for (size_t call = first; call < end; call++) {
-        if (capture->calls.correlation[call] != 0) {
-            file_call(capture, threads, (uint32_t)call);
+        if (index->calls->correlation[call] != 0) {
+            file_call(index, (uint32_t)call);
         }
     }
 }
 
+static const void *build_index(profile *capture, arena *memory)
+{
+    size_t slot_count = 256;
+    while (slot_count < capture->calls.count * 2) {
+        slot_count *= 2;
+    }
+    call_index *index = NEW(memory, call_index);
+    *index = (call_index){&capture->calls, capture->threads.items, arena_alloc(memory, slot_count, sizeof(uint32_t)),
+                          slot_count - 1};
+    parallel_spans(capture->calls.count, file_calls, index);
+    return index;
+}
+
 typedef struct {
-    const profile *capture;
+    const call_index *index;
+    const gpu_op *ops;
     uint32_t *call_of_op;
 } join_job;
 
-static void join_part(void *context, size_t first, size_t end)
+static void join_span(void *context, size_t first, size_t end)
 {
     const join_job *job = context;
-    const op_table *ops = &job->capture->ops;
-    const host_thread *threads = job->capture->threads.items;
     for (size_t i = first; i < end; i++) {
-        job->call_of_op[i] = find_call(job->capture, threads, ops->items[i].process, ops->items[i].correlation);
+        job->call_of_op[i] = find_call(job->index, job->ops[i].process, job->ops[i].correlation);
     }
 }
 
 void derive_launches(profile *capture, stored_tables *stored, arena *scratch)
 {
     (void)stored;
-    (void)scratch;
-    const call_table *calls = &capture->calls;
-    size_t slot_count = 256;
-    while (slot_count < calls->count * 2) {
-        slot_count *= 2;
-    }
-    capture->launches = (launch_index){NULL, arena_alloc(capture->memory, slot_count, sizeof(uint32_t)), slot_count};
-    parallel_spans(calls->count, file_calls, capture);
-    join_job job = {capture, NEW_ARRAY(capture->memory, uint32_t, capture->ops.count)};
-    parallel_spans(capture->ops.count, join_part, &job);
-    capture->launches.call_of_op = job.call_of_op;
+    join_job job = {build_index(capture, scratch), capture->ops.items,
+                    NEW_ARRAY(capture->memory, uint32_t, capture->ops.count)};
+    parallel_spans(capture->ops.count, join_span, &job);
+    capture->call_of_op = job.call_of_op;
 }
 
+/* Few analyses look calls up, so the index is built again for them and not kept for all. */
 uint32_t profile_find_call(profile *capture, uint32_t process, int64_t correlation)
 {
-    profile_require(capture, NEED_LAUNCHES);
-    return find_call(capture, capture->threads.items, process, (uint32_t)correlation);
+    static const char key;
+    profile_require(capture, NEED_CALLS);
+    return find_call(profile_memo(capture, &key, build_index), process, (uint32_t)correlation);
 }

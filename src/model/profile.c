@@ -150,13 +150,13 @@ const range_table *profile_ranges(profile *capture)
 const uint32_t *profile_launches(profile *capture)
 {
     profile_require(capture, NEED_LAUNCHES);
-    return capture->launches.call_of_op;
+    return capture->call_of_op;
 }
 
 range_links profile_attribution(profile *capture, const gpu_op *op)
 {
     profile_require(capture, NEED_RANGES);
-    uint32_t call = capture->launches.call_of_op[op - capture->ops.items];
+    uint32_t call = capture->call_of_op[op - capture->ops.items];
     if (call == NO_ID || !capture->attribution.links) {
         return (range_links){0};
     }

@@ -45,7 +45,7 @@ static bool *mark_launches(tree_builder *builder)
     const profile *capture = builder->capture;
     bool *is_launch = NEW_ARRAY(builder->scratch, bool, capture->calls.count);
     for (size_t op = 0; op < capture->ops.count; op++) {
-        uint32_t call = capture->launches.call_of_op[op];
+        uint32_t call = capture->call_of_op[op];
         if (call != NO_ID) {
             is_launch[call] = true;
             builder->threads[capture->calls.thread[call]].launches = true;
