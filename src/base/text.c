@@ -100,12 +100,7 @@ static char fold(char letter)
 char *text_replace(arena *memory, const char *text, const char *old, const char *replacement)
 {
     writer *out = writer_to_memory(memory);
-    for (const char *found = strstr(text, old); found; found = strstr(text, old)) {
-        write_bytes(out, text, (size_t)(found - text));
-        write_text(out, replacement);
-        text = found + strlen(old);
-    }
-    write_text(out, text);
+    write_replacing(out, text, old, replacement);
     return writer_text(out);
 }
 

@@ -88,6 +88,16 @@ void write_repeated(writer *out, const char *text, size_t times)
     }
 }
 
+void write_replacing(writer *out, const char *text, const char *found, const char *replacement)
+{
+    for (const char *next = strstr(text, found); next; next = strstr(text, found)) {
+        write_bytes(out, text, (size_t)(next - text));
+        write_text(out, replacement);
+        text = next + strlen(found);
+    }
+    write_text(out, text);
+}
+
 /* Writes number / 10^decimals, with at least one decimal if there are any. */
 static void write_scaled(writer *out, int64_t number, int decimals)
 {

@@ -50,6 +50,7 @@ static inline void write_text(writer *out, const char *text)
 
 void write_format(writer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 void write_repeated(writer *out, const char *text, size_t times);
+void write_replacing(writer *out, const char *text, const char *found, const char *replacement);
 void write_int(writer *out, int64_t number);
 
 /* The shortest decimal that reads back as the same finite number. */

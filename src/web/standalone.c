@@ -18,16 +18,6 @@ static void write_as_address(writer *out, const char *type, const char *text)
     }
 }
 
-static void write_replacing(writer *out, const char *text, const char *found, const char *replacement)
-{
-    for (const char *next = strstr(text, found); next; next = strstr(text, found)) {
-        write_bytes(out, text, (size_t)(next - text));
-        write_text(out, replacement);
-        text = next + strlen(found);
-    }
-    write_text(out, text);
-}
-
 static void write_modules(writer *out, arena *scratch)
 {
     const char *separator = "";
