@@ -9,11 +9,17 @@
 #include "cli/arguments.h"
 #include "import/graphics/location.h"
 #include "import/graphics/trace/descriptors.h"
+#include "judge/question/question.h"
 #include "mcp/server.h"
 #include "os/path.h"
 #include "os/system.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+enum {
+    /* Answering takes far longer than reading, so only one question in this many is answered. */
+    QUESTIONS_PER_ANSWER = 16
+};
 
 typedef struct {
     arena *memory;
@@ -113,13 +119,32 @@ static void fuzz_descriptors(trial *run)
     descriptors_find_root(run->memory, write_input(run, "plugin", run->bytes, run->size), ".NV.WarpViz.PbTraceData");
 }
 
+/* The sound profile is loaded once for all inputs. */
+static session *lasting_session(void)
+{
+    static session *shared;
+    if (!shared) {
+        shared = session_new(arena_new(NULL));
+    }
+    return shared;
+}
+
 static void fuzz_question(trial *run)
 {
+    static const char *kernels[] = {"gemm_kernel", "ncclDevKernel_AllReduce"};
+    static const char *ranges[] = {"forward", "step 3"};
+    question_names names = {{kernels, COUNT_OF(kernels)}, {ranges, COUNT_OF(ranges)}};
+    if (hash_bytes(run->bytes, run->size) % QUESTIONS_PER_ANSWER != 0) {
+        question_read(run->memory, run->bytes, &names);
+        return;
+    }
+    run->shared = lasting_session();
     try_command(run, text_format(run->memory, "ask %s --", run->profile_path), run->bytes);
 }
 
 static void fuzz_claims(trial *run)
 {
+    run->shared = lasting_session();
     const char *path = write_input(run, "claims.json", run->bytes, run->size);
     try_command(run, text_format(run->memory, "verify %s", run->profile_path), path);
 }
