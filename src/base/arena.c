@@ -97,9 +97,9 @@ static void unlink_block(arena *memory, block *removed)
     unlock(memory);
 }
 
-static void *allocate_block(arena *memory, size_t bytes)
+static void *allocate_block(arena *memory, size_t bytes, bool zeroed)
 {
-    block *added = os_memory_allocate(sizeof(block) + bytes);
+    block *added = os_memory_allocate(sizeof(block) + bytes, zeroed);
     if (!added) {
         fail_out_of_memory(bytes);
     }
@@ -160,6 +160,9 @@ void arena_free(arena *memory)
         os_memory_free(memory->blocks, sizeof(block) + memory->blocks->bytes);
         memory->blocks = next;
     }
+    if (!memory->parent) {
+        os_memory_trim();
+    }
     free(memory);
 }
 
@@ -167,13 +170,13 @@ void *arena_alloc(arena *memory, size_t count, size_t size)
 {
     size_t bytes = checked_bytes(count, size);
     if (bytes >= LARGE_BYTES) {
-        return allocate_block(memory, bytes);
+        return allocate_block(memory, bytes, true);
     }
     bytes = bytes == 0 ? ALIGNMENT : (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     lock(memory);
     if (memory->spare_bytes < bytes) {
         unlock(memory);
-        char *fresh = allocate_block(memory, SHARED_BLOCK_BYTES);
+        char *fresh = allocate_block(memory, SHARED_BLOCK_BYTES, true);
         lock(memory);
         memory->spare = fresh;
         memory->spare_bytes = SHARED_BLOCK_BYTES;
@@ -185,9 +188,15 @@ void *arena_alloc(arena *memory, size_t count, size_t size)
     return data;
 }
 
+void *arena_alloc_unset(arena *memory, size_t count, size_t size)
+{
+    size_t bytes = checked_bytes(count, size);
+    return bytes >= LARGE_BYTES ? allocate_block(memory, bytes, false) : arena_alloc(memory, count, size);
+}
+
 void *arena_copy(arena *memory, const void *data, size_t size)
 {
-    void *copy = arena_alloc(memory, size, 1);
+    void *copy = arena_alloc_unset(memory, size, 1);
     if (size > 0) {
         memcpy(copy, data, size);
     }
@@ -218,7 +227,7 @@ void *arena_resize(arena *memory, void *data, size_t old_count, size_t new_count
         link_block(memory, moved, new_bytes);
         return moved + 1;
     }
-    void *resized = arena_alloc(memory, new_count, size);
+    void *resized = arena_alloc_unset(memory, new_count, size);
     if (data) {
         memcpy(resized, data, old_bytes < new_bytes ? old_bytes : new_bytes);
         arena_release(memory, data, old_count, size);
@@ -236,7 +245,7 @@ void *arena_double(arena *memory, void *items, size_t *capacity, size_t size)
 
 void arena_defer(arena *memory, void (*cleanup)(void *resource), void *resource)
 {
-    block *holder = os_memory_allocate(sizeof(block) + sizeof(deferred));
+    block *holder = os_memory_allocate(sizeof(block) + sizeof(deferred), true);
     if (!holder) {
         cleanup(resource);
         fail_out_of_memory(sizeof(deferred));

@@ -14,6 +14,10 @@ arena *arena_new(arena *parent);
 void arena_free(arena *memory);
 
 void *arena_alloc(arena *memory, size_t count, size_t size);
+
+/* Not zeroed: for a long array of which every item is written before it is read. */
+void *arena_alloc_unset(arena *memory, size_t count, size_t size);
+
 void *arena_copy(arena *memory, const void *data, size_t size);
 
 /* Resizes an allocation of old_count items. The added items are NOT zeroed. `data` may be NULL. */
@@ -31,6 +35,7 @@ size_t arena_bytes(arena *memory);
 
 #define NEW(memory, type) ((type *)arena_alloc((memory), 1, sizeof(type)))
 #define NEW_ARRAY(memory, type, count) ((type *)arena_alloc((memory), (count), sizeof(type)))
+#define UNSET_ARRAY(memory, type, count) ((type *)arena_alloc_unset((memory), (count), sizeof(type)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* A growing array: `VECTOR(int) numbers = {0}; VECTOR_PUSH(memory, numbers, 7);`. Growing moves the items. */

@@ -2,10 +2,14 @@
 #ifndef NSIFT_OS_MEMORY_H
 #define NSIFT_OS_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
-void *os_memory_allocate(size_t size); /* Zeroed. */
+void *os_memory_allocate(size_t size, bool zeroed);
 void *os_memory_resize(void *data, size_t old_size, size_t new_size);
 void os_memory_free(void *data, size_t size);
+
+/* Freed memory may be kept for reuse. This hands it back to the system. */
+void os_memory_trim(void);
 
 #endif
