@@ -32,7 +32,7 @@ unsigned task_threads(void);
 
 /* Calls body(context, index, worker) for each index below `count`, on the task's cores; worker < task_threads().
  * If calls fail, the failure of the lowest index is passed on. `activity` names the progress, or is NULL.
- * Inside a body, further loops run on that one thread. */
+ * A body may run loops of its own, which threads with nothing left to do will join. */
 void parallel_for(const char *activity, size_t count, void (*body)(void *context, size_t index, unsigned worker),
                   void *context);
 
@@ -40,7 +40,8 @@ void parallel_for(const char *activity, size_t count, void (*body)(void *context
 void parallel_spans(size_t count, void (*body)(void *context, size_t first, size_t end), void *context);
 
 enum {
-    ROWS_PER_SPAN = 64 * 1024
+    MAX_TASK_THREADS = 64,
+    ROWS_PER_SPAN = 64 * 1024,
 };
 
 static inline size_t span_count(size_t row_count)

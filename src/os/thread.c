@@ -1,6 +1,7 @@
 /* Threads and locks over libuv. */
 #include "os/thread.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <uv.h>
 
@@ -28,7 +29,11 @@ struct os_condition {
 
 unsigned os_core_count(void)
 {
-    return uv_available_parallelism();
+    static atomic_uint known;
+    if (known == 0) {
+        known = uv_available_parallelism();
+    }
+    return known;
 }
 
 /* Linux may queue a new thread behind its busy parent for milliseconds, which is a short loop's whole length. Barring
