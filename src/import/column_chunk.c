@@ -71,7 +71,7 @@ void table_begin(table_request *table, size_t row_count, arena *memory)
     }
     table->rows = (table_rows){row_count, true};
     for (size_t i = 0; i < table->column_count; i++) {
-        table->columns[i].data = arena_alloc(memory, row_count, column_item_size(table->columns[i].type));
+        table->columns[i].data = arena_alloc_unset(memory, row_count, column_item_size(table->columns[i].type));
     }
 }
 

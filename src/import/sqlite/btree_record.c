@@ -5,16 +5,10 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "import/sqlite/record_layout.h"
 
 enum {
-    FILE_HEADER_BYTES = 100,
-    SERIAL_NULL = 0,
-    SERIAL_LAST_INTEGER = 6,
-    SERIAL_REAL = 7,
-    SERIAL_ZERO = 8,
-    SERIAL_ONE = 9,
-    SERIAL_FIRST_BLOB = 12,
-    MOST_PLAIN_FIELDS = 64,
+    FILE_HEADER_BYTES = 100
 };
 
 _Noreturn void btree_fail(const record_plan *plan, uint32_t page, const char *problem)
@@ -46,22 +40,6 @@ btree_page btree_parse_page(const record_plan *plan, uint32_t number, const uint
     return page;
 }
 
-/* Reads at most nine bytes; the caller checks where it ended. */
-static inline uint64_t read_varint(const uint8_t **next)
-{
-    const uint8_t *bytes = *next;
-    uint64_t number = 0;
-    for (int i = 0; i < 8; i++) {
-        number = number << 7 | (bytes[i] & 0x7f);
-        if (bytes[i] < 0x80) {
-            *next = bytes + i + 1;
-            return number;
-        }
-    }
-    *next = bytes + 9;
-    return number << 8 | bytes[8];
-}
-
 static inline const uint8_t *cell_at(const record_plan *plan, const btree_page *page, size_t cell)
 {
     size_t offset = big_endian_16(page->cell_offsets + cell * 2);
@@ -85,37 +63,6 @@ int64_t btree_cell_key(const record_plan *plan, const btree_page *page, size_t c
 uint32_t btree_child(const record_plan *plan, const btree_page *page, size_t cell)
 {
     return big_endian_32(cell == page->cell_count ? page->cell_offsets - 4 : cell_at(plan, page, cell));
-}
-
-static inline uint64_t serial_size(uint64_t serial)
-{
-    static const uint8_t sizes[SERIAL_FIRST_BLOB] = {0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0};
-    return serial < SERIAL_FIRST_BLOB ? sizes[serial] : (serial - SERIAL_FIRST_BLOB) / 2;
-}
-
-static inline uint64_t big_endian_64(const uint8_t *bytes)
-{
-    return (uint64_t)bytes[0] << 56 | (uint64_t)bytes[1] << 48 | (uint64_t)bytes[2] << 40 | (uint64_t)bytes[3] << 32 |
-           (uint64_t)bytes[4] << 24 | (uint64_t)bytes[5] << 16 | (uint64_t)bytes[6] << 8 | bytes[7];
-}
-
-static inline void put_field(column_chunk *chunk, size_t column, size_t row, uint64_t serial, const uint8_t *bytes,
-                             uint64_t size)
-{
-    if (serial != SERIAL_NULL && serial <= SERIAL_LAST_INTEGER) {
-        chunk_put_int(chunk, column, row, (int64_t)big_endian_64(bytes) >> (64 - 8 * size));
-    } else if (serial == SERIAL_ZERO || serial == SERIAL_ONE) {
-        chunk_put_int(chunk, column, row, serial == SERIAL_ONE);
-    } else if (serial >= SERIAL_FIRST_BLOB) {
-        chunk_put_text(chunk, column, row, bytes, (size_t)size);
-    } else if (serial == SERIAL_REAL) {
-        uint64_t bits = big_endian_64(bytes);
-        double real = 0;
-        memcpy(&real, &bits, sizeof real);
-        chunk_put_real(chunk, column, row, real);
-    } else {
-        chunk_put_null(chunk, column, row);
-    }
 }
 
 /* Returns false if the record contradicts its own length. */
@@ -151,79 +98,6 @@ static inline bool decode_record(const record_plan *plan, const uint8_t *record,
     return header <= header_end;
 }
 
-/* What decode_plain_record needs, copied out of the plan and the chunk so that it stays in registers and cache. */
-typedef struct {
-    size_t field_count; /* 0 if the table is not suited. */
-    size_t target_count;
-    struct {
-        size_t field;
-        size_t column;
-        column_type type;
-        void *cells; /* At the chunk's first row. */
-    } targets[MOST_PLAIN_FIELDS];
-    uint8_t sizes[0x80];
-} plain_plan;
-
-static void prepare_plain_plan(const record_plan *plan, const column_chunk *chunk, plain_plan *plain)
-{
-    plain->field_count = 0;
-    plain->target_count = plan->target_count;
-    if (plan->target_count == 0 || plan->target_count > MOST_PLAIN_FIELDS || plan->targets[0].field == FIELD_ROWID ||
-        plan->targets[plan->target_count - 1].field >= MOST_PLAIN_FIELDS) {
-        return;
-    }
-    for (size_t i = 0; i < plan->target_count; i++) {
-        const column_request *column = &chunk->table->columns[plan->targets[i].column];
-        plain->targets[i].field = (size_t)plan->targets[i].field;
-        plain->targets[i].column = plan->targets[i].column;
-        plain->targets[i].type = column->type;
-        plain->targets[i].cells = (char *)column->data + chunk->first_row * column_item_size(column->type);
-        plain->field_count = plain->targets[i].field + 1;
-    }
-    for (size_t serial = 0; serial < sizeof plain->sizes; serial++) {
-        plain->sizes[serial] = (uint8_t)serial_size(serial);
-    }
-}
-
-/* The usual record, twice as fast as decode_record: every field's type is one byte, so all offsets come from one pass
- * and need one check. Returns false, having put nothing, for any other. */
-static inline bool decode_plain_record(const plain_plan *plain, const uint8_t *record, size_t length,
-                                       column_chunk *chunk, size_t row)
-{
-    size_t field_count = plain->field_count;
-    size_t offset = record[0];
-    if (field_count == 0 || offset <= field_count || offset > length) {
-        return false;
-    }
-    uint16_t offsets[MOST_PLAIN_FIELDS];
-    unsigned all_bits = record[0];
-    for (size_t field = 0; field < field_count; field++) {
-        offsets[field] = (uint16_t)offset;
-        all_bits |= record[field + 1];
-        offset += plain->sizes[record[field + 1] & 0x7f];
-    }
-    if (all_bits >= 0x80 || offset > length) {
-        return false;
-    }
-    for (size_t i = 0; i < plain->target_count; i++) {
-        unsigned serial = record[plain->targets[i].field + 1];
-        const uint8_t *bytes = record + offsets[plain->targets[i].field];
-        unsigned size = plain->sizes[serial];
-        column_type type = plain->targets[i].type;
-        if (type > COLUMN_U32 || serial > SERIAL_ONE || serial == SERIAL_REAL) {
-            put_field(chunk, plain->targets[i].column, row, serial, bytes, size);
-            continue;
-        }
-        int64_t integer = size > 0 ? (int64_t)big_endian_64(bytes) >> (64 - 8 * size) : serial == SERIAL_ONE;
-        if (type == COLUMN_I64) {
-            ((int64_t *)plain->targets[i].cells)[row] = serial == SERIAL_NULL ? NO_VALUE : integer;
-        } else {
-            ((uint32_t *)plain->targets[i].cells)[row] = serial == SERIAL_NULL ? NO_ID : (uint32_t)integer;
-        }
-    }
-    return true;
-}
-
 /* Joins a record that goes on in a chain of overflow pages. */
 static uint8_t *gather_record(const record_plan *plan, const btree_page *leaf, const uint8_t *start, uint64_t length,
                               arena *scratch)
@@ -249,9 +123,11 @@ static uint8_t *gather_record(const record_plan *plan, const btree_page *leaf, c
     return record;
 }
 
-static void decode_leaf(const record_plan *plan, const plain_plan *plain, const btree_page *leaf, column_chunk *chunk,
-                        size_t first_row)
+static void decode_leaf(const record_plan *plan, const layout_cache *shared, void *const *cells, const btree_page *leaf,
+                        column_chunk *chunk, size_t first_row)
 {
+    /* A copy stays in registers while cells are written. */
+    layout_cache layouts = shared ? *shared : (layout_cache){0};
     size_t usable = plan->pages->usable_bytes;
     for (size_t cell = 0; cell < leaf->cell_count; cell++) {
         const uint8_t *record = cell_at(plan, leaf, cell);
@@ -264,8 +140,10 @@ static void decode_leaf(const record_plan *plan, const plain_plan *plain, const 
         } else if ((size_t)(record - leaf->bytes) + length > usable) {
             btree_fail(plan, leaf->number, "a row runs past the end of its page");
         }
-        if (!decode_plain_record(plain, record, (size_t)length, chunk, first_row + cell) &&
-            !decode_record(plan, record, (size_t)length, rowid, chunk, first_row + cell)) {
+        record_layout *layout = shared ? layout_find(&layouts, record, (size_t)length) : NULL;
+        if (layout) {
+            layout_decode(&layouts, layout, record, cells, chunk, first_row + cell);
+        } else if (!decode_record(plan, record, (size_t)length, rowid, chunk, first_row + cell)) {
             btree_fail(plan, leaf->number, "a row's fields do not fit its length");
         }
         if (joined) {
@@ -274,13 +152,17 @@ static void decode_leaf(const record_plan *plan, const plain_plan *plain, const 
     }
 }
 
-void btree_decode_leaves(const record_plan *plan, const btree_page *leaves, size_t leaf_count, column_chunk *chunk)
+void btree_decode_leaves(const record_plan *plan, const layout_cache *layouts, const btree_page *leaves,
+                         size_t leaf_count, column_chunk *chunk)
 {
-    plain_plan plain;
-    prepare_plain_plan(plan, chunk, &plain);
+    void *cells[MOST_LAYOUT_TARGETS] = {0};
+    for (size_t i = 0; layouts && i < plan->target_count; i++) {
+        const column_request *column = &chunk->table->columns[plan->targets[i].column];
+        cells[i] = (char *)column->data + chunk->first_row * column_item_size(column->type);
+    }
     size_t row = 0;
     for (const btree_page *leaf = leaves; leaf < leaves + leaf_count; leaf++) {
-        decode_leaf(plan, &plain, leaf, chunk, row);
+        decode_leaf(plan, layouts, cells, leaf, chunk, row);
         row += leaf->cell_count;
     }
 }

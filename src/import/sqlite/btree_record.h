@@ -9,7 +9,7 @@ enum {
     PAGE_TABLE_INTERIOR = 5,
     PAGE_TABLE_LEAF = 13,
     /* Buffers of pages end with this many readable bytes, so that a number can be read before its length is checked. */
-    PAGE_SLACK_BYTES = 32,
+    PAGE_SLACK_BYTES = 96,
 };
 
 /* A wanted field of the record and the request's column that it fills. */
@@ -46,8 +46,11 @@ int64_t btree_cell_key(const record_plan *plan, const btree_page *page, size_t c
 /* The child of an interior page; the one after the last cell is the rightmost. */
 uint32_t btree_child(const record_plan *plan, const btree_page *page, size_t cell);
 
-/* Fills the chunk, which has as many rows as these leaves. */
-void btree_decode_leaves(const record_plan *plan, const btree_page *leaves, size_t leaf_count, column_chunk *chunk);
+typedef struct layout_cache layout_cache;
+
+/* Fills the chunk, which has as many rows as these leaves. `layouts` (record_layout.h) may be NULL. */
+void btree_decode_leaves(const record_plan *plan, const layout_cache *layouts, const btree_page *leaves,
+                         size_t leaf_count, column_chunk *chunk);
 
 static inline uint32_t big_endian_16(const uint8_t *bytes)
 {

@@ -9,7 +9,7 @@
 
 #include "base/sort.h"
 #include "base/task.h"
-#include "import/sqlite/btree_record.h"
+#include "import/sqlite/record_layout.h"
 
 enum {
     RUN_BYTES = 256 * 1024,
@@ -70,7 +70,8 @@ typedef struct {
     size_t run_count;
     size_t *rows_of_run;
     column_chunk *chunks;
-    uint8_t **buffers; /* By worker. */
+    uint8_t **buffers; /* By worker, as are the layouts. */
+    layout_cache **layouts;
     atomic_bool misplaced;
 } table_scan;
 
@@ -159,7 +160,10 @@ static void decode_run(void *context, size_t run, unsigned worker)
     for (size_t position = 0; position < leaf_count; position++) {
         leaves[position] = leaf_of_run(scan, run, position, worker);
     }
-    btree_decode_leaves(&scan->plan, leaves, leaf_count, &scan->chunks[run]);
+    if (!scan->layouts[worker]) {
+        scan->layouts[worker] = layout_cache_new(scan->scratch, &scan->plan, scan->table);
+    }
+    btree_decode_leaves(&scan->plan, scan->layouts[worker], leaves, leaf_count, &scan->chunks[run]);
     chunk_end(&scan->chunks[run]);
 }
 
@@ -236,6 +240,7 @@ void btree_scan(const page_file *pages, uint32_t root, const int *fields, table_
     scan.rows_of_run = NEW_ARRAY(scratch, size_t, scan.run_count);
     scan.chunks = NEW_ARRAY(scratch, column_chunk, scan.run_count);
     scan.buffers = NEW_ARRAY(scratch, uint8_t *, task_threads());
+    scan.layouts = NEW_ARRAY(scratch, layout_cache *, task_threads());
     if (scan.run_count == 1 || !guess_rows_from_keys(&scan) || !decode_runs(&scan, memory, strings)) {
         parallel_for("Reading the profile", scan.run_count, count_run, &scan);
         if (!decode_runs(&scan, memory, strings)) {
