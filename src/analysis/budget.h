@@ -5,20 +5,44 @@
 #include "analysis/scope.h"
 
 typedef struct {
-    /* Unions, clipped to the window. */
-    interval_set compute; /* Compute kernels and whole graphs. */
-    interval_set communication;
-    interval_set transfers; /* Copies and memsets. */
-    interval_set kernels;   /* compute and communication. */
-    interval_set busy;      /* Everything. */
     int64_t window_ns;
     int64_t compute_ns;
     int64_t exposed_comm_ns; /* Communication with no compute beside it. */
     int64_t exposed_copy_ns; /* Transfers with no kernel beside them. */
     int64_t idle_ns;
+    int64_t communication_ns; /* Exposed or not. */
+    const struct budget_source *source;
 } gpu_budget;
 
+typedef enum {
+    WHEN_COMPUTING, /* Compute kernels and whole graphs. */
+    WHEN_COMMUNICATING,
+    WHEN_TRANSFERRING, /* Copies and memsets. */
+    WHEN_IN_KERNELS,   /* Computing or communicating. */
+    WHEN_BUSY,
+} gpu_state;
+
+/* When in the window the GPU was in that state. Built on first use, as a set can be as long as the operations. */
+interval_set budget_times(const gpu_budget *budget, gpu_state state);
+
 gpu_budget budget_of_ops(arena *memory, op_list ops, interval window);
+
+/* For operations that are in no list. Add them in time order; the budget then has no budget_times. */
+typedef struct {
+    interval window;
+    union_meter compute;
+    union_meter communication;
+    union_meter kernels;
+    union_meter busy;
+} budget_meter;
+
+static inline budget_meter budget_meter_new(interval window)
+{
+    return (budget_meter){window, NEW_UNION_METER, NEW_UNION_METER, NEW_UNION_METER, NEW_UNION_METER};
+}
+
+void budget_meter_add(budget_meter *meter, const gpu_op *op);
+gpu_budget budget_measured(const budget_meter *meter);
 
 /* One for each of the scope's GPUs, in its order; computed once. */
 const gpu_budget *scope_budgets(scope *within);

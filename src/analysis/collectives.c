@@ -4,6 +4,7 @@
 #include "analysis/budget.h"
 #include "analysis/collective_straggler.h"
 #include "analysis/nccl_payloads.h"
+#include "analysis/op_coverage.h"
 #include "analysis/steps.h"
 #include "analysis/thresholds.h"
 
@@ -115,31 +116,28 @@ static void align_clocks(arena *scratch, profile_matches *all, const rank_calls 
     }
 }
 
-static void add_overlaps(arena *scratch, const op_table *ops, collective_call *calls, row_buckets by_rank)
+static void add_overlaps(profile *capture, collective_call *calls, row_buckets by_rank)
 {
-    interval_set *compute = NEW_ARRAY(scratch, interval_set, ops->gpu_count);
-    for (const gpu_op *op = ops->items; op < ops->items + ops->count; op++) {
-        if (op_is_compute(op)) {
-            intervals_append(scratch, &compute[op->gpu], op_span(op));
-        }
-    }
-    for (size_t rank = 0; rank < ops->gpu_count; rank++) {
-        coverage covered = coverage_of(scratch, compute[rank]);
+    for (uint32_t rank = 0; rank < profile_ops(capture)->gpu_count; rank++) {
+        const op_coverage *compute = profile_compute_coverage(capture, rank);
+        size_t near = 0;
         for (size_t i = by_rank.first[rank]; i < by_rank.first[rank + 1]; i++) {
-            calls[i].overlap_ns = coverage_within(&covered, (interval){calls[i].start_ns, calls[i].end_ns});
+            calls[i].overlap_ns = op_coverage_within(compute, (interval){calls[i].start_ns, calls[i].end_ns}, &near);
         }
     }
+}
+
+static uint32_t communicating_gpu(const gpu_op *op, const void *unused)
+{
+    (void)unused;
+    return op_is_communication(op) ? op->gpu : NO_ID;
 }
 
 static const void *build_matches(profile *capture, arena *memory)
 {
     const op_table *ops = profile_ops(capture);
     arena *scratch = arena_new(memory);
-    uint32_t *rank_of = NEW_ARRAY(scratch, uint32_t, ops->count);
-    for (size_t i = 0; i < ops->count; i++) {
-        rank_of[i] = op_is_communication(&ops->items[i]) ? ops->items[i].gpu : NO_ID;
-    }
-    row_buckets by_rank = bucket_rows(memory, rank_of, ops->count, ops->gpu_count);
+    row_buckets by_rank = ops_by_group(memory, ops, communicating_gpu, NULL, ops->gpu_count);
     size_t count = by_rank.first[ops->gpu_count];
     collective_call *calls = NEW_ARRAY(memory, collective_call, count);
     for (size_t i = 0; i < count; i++) {
@@ -150,7 +148,7 @@ static const void *build_matches(profile *capture, arena *memory)
     *all = (profile_matches){.op_of_call = by_rank.rows, .calls = calls};
     if (count > 0) {
         add_payloads(memory, scratch, capture, all, (row_list){by_rank.rows, count});
-        add_overlaps(scratch, ops, calls, by_rank);
+        add_overlaps(capture, calls, by_rank);
     }
     rank_calls *ranks = NEW_ARRAY(memory, rank_calls, ops->gpu_count);
     for (size_t rank = 0; rank < ops->gpu_count; rank++) {
@@ -181,7 +179,6 @@ const gpu_op *profile_message_kernel(profile *capture, size_t message)
 }
 
 typedef VECTOR(scoped_collective) collective_vector;
-typedef VECTOR(const gpu_op *) op_vector;
 
 static collective_vector rank_in_window(arena *memory, const scope *within, size_t rank)
 {
@@ -207,24 +204,9 @@ static interval on_common_clock(const scope *within, uint32_t gpu, interval span
     return (interval){add_saturating(span.start_ns, offset_ns), add_saturating(span.end_ns, offset_ns)};
 }
 
-/* What each GPU of the profile computed, whatever the scope's filters: any of it hides a wait. */
-static interval_set *compute_by_gpu(arena *scratch, const scope *within)
-{
-    const op_table *ops = profile_ops(within->capture);
-    const int64_t *offset_ns = matches_of(within->capture)->clock_offset_ns;
-    interval_set *compute = NEW_ARRAY(scratch, interval_set, ops->gpu_count);
-    for (size_t i = 0; i < ops->count && ops->items[i].start_ns < within->window.end_ns; i++) {
-        const gpu_op *op = &ops->items[i];
-        if (op_is_compute(op) && op->end_ns > within->window.start_ns) {
-            interval span = {op->start_ns + offset_ns[op->gpu], op->end_ns + offset_ns[op->gpu]};
-            intervals_append(scratch, &compute[op->gpu], span);
-        }
-    }
-    return compute;
-}
-
-/* Returns one GPU's exposed wait. Where its waits overlap, the time is charged to the late rank of the earlier one. */
-static int64_t charge_exposed_waits(arena *scratch, interval window, collective_vector calls, interval_set compute,
+/* Returns one GPU's exposed wait. Where its waits overlap, the time is charged to the late rank of the earlier one.
+ * Any compute of the GPU hides a wait, whatever the scope's filters. */
+static int64_t charge_exposed_waits(arena *scratch, const scope *within, uint32_t rank, collective_vector calls,
                                     int64_t *caused_ns)
 {
     interval *transfers = NEW_ARRAY(scratch, interval, calls.count);
@@ -232,20 +214,28 @@ static int64_t charge_exposed_waits(arena *scratch, interval window, collective_
         transfers[i] =
             calls.items[i].match ? collective_transfer(calls.items[i].call, calls.items[i].match) : (interval){0};
     }
-    coverage useful =
-        coverage_of(scratch, intervals_union(scratch, compute, intervals_from(scratch, transfers, calls.count)));
-    interval uncounted = window;
+    interval uncounted = on_common_clock(within, rank, within->window);
+    interval_set free_of_transfers =
+        intervals_gaps(scratch, intervals_from(scratch, transfers, calls.count), uncounted);
+    const op_coverage *compute = profile_compute_coverage(within->capture, rank);
+    int64_t offset_ns = matches_of(within->capture)->clock_offset_ns[rank];
+    size_t near = 0;
     int64_t total_ns = 0;
-    for (size_t i = 0; i < calls.count; i++) {
-        const scoped_collective *item = &calls.items[i];
+    for (const scoped_collective *item = calls.items; item < calls.items + calls.count; item++) {
         interval wait =
             item->match ? interval_clip(collective_wait(item->call, item->match), uncounted) : (interval){0};
-        if (interval_length(wait) > 0) {
-            int64_t exposed_ns = interval_length(wait) - coverage_within(&useful, wait);
+        if (interval_length(wait) == 0) {
+            continue;
+        }
+        for (size_t i = intervals_first_after(free_of_transfers, wait.start_ns);
+             i < free_of_transfers.count && free_of_transfers.items[i].start_ns < wait.end_ns; i++) {
+            interval part = interval_clip(free_of_transfers.items[i], wait);
+            interval on_own_clock = {part.start_ns - offset_ns, part.end_ns - offset_ns};
+            int64_t exposed_ns = interval_length(part) - op_coverage_within(compute, on_own_clock, &near);
             caused_ns[item->match->last_rank] += exposed_ns;
             total_ns += exposed_ns;
-            uncounted.start_ns = wait.end_ns;
         }
+        uncounted.start_ns = wait.end_ns;
     }
     return total_ns;
 }
@@ -271,28 +261,33 @@ static rank_waits selected_waits(interval window, collective_vector calls, const
     return waits;
 }
 
-/* For every GPU of the profile. One outside the scope is measured over the steps of those inside. */
+/* A GPU outside the scope is measured over the steps of those inside. */
+static const step_series *steps_of_rank(scope *within, uint32_t rank)
+{
+    const scoped_gpu *gpu = scope_gpu(within, rank);
+    return gpu ? &scope_steps(within)->gpus[gpu - within->gpus] : &scope_steps(within)->job;
+}
+
+/* For every GPU of the profile. */
 static rank_shares *steady_shares(arena *scratch, scope *within)
 {
     const op_table *ops = profile_ops(within->capture);
-    const run_steps *steps = scope_steps(within);
-    op_vector *by_gpu = NEW_ARRAY(scratch, op_vector, ops->gpu_count);
+    budget_meter *meters = NEW_ARRAY(scratch, budget_meter, ops->gpu_count);
+    for (uint32_t rank = 0; rank < ops->gpu_count; rank++) {
+        const step_series *own = steps_of_rank(within, rank);
+        meters[rank] = budget_meter_new(own->steady.count > 1 ? own->steady_window : within->window);
+    }
     for (const gpu_op *op = ops->items; op < ops->items + ops->count && op->start_ns < within->window.end_ns; op++) {
         if (op->end_ns > within->window.start_ns) {
-            VECTOR_PUSH(scratch, by_gpu[op->gpu], op);
+            budget_meter_add(&meters[op->gpu], op);
         }
     }
     rank_shares *shares = NEW_ARRAY(scratch, rank_shares, ops->gpu_count);
     for (uint32_t rank = 0; rank < ops->gpu_count; rank++) {
-        const scoped_gpu *gpu = scope_gpu(within, rank);
-        const step_series *own = gpu ? &steps->gpus[gpu - within->gpus] : &steps->job;
-        arena *sets = arena_new(scratch);
-        gpu_budget budget = budget_of_ops(sets, (op_list){by_gpu[rank].items, by_gpu[rank].count},
-                                          own->steady.count > 1 ? own->steady_window : within->window);
+        gpu_budget budget = budget_measured(&meters[rank]);
         shares[rank] =
             rank_shares_of(budget.compute_ns, budget.exposed_comm_ns, budget.exposed_copy_ns, budget.idle_ns);
-        shares[rank].has_steps = own->count >= STEADY_STEPS;
-        arena_free(sets);
+        shares[rank].has_steps = steps_of_rank(within, rank)->count >= STEADY_STEPS;
     }
     return shares;
 }
@@ -316,7 +311,6 @@ static const void *build_collectives(scope *within)
     gpu_collectives *gpus = NEW_ARRAY(within->memory, gpu_collectives, within->gpu_count);
     run_collectives *all = NEW(within->memory, run_collectives);
     const rank_waits *waits = collectives_waits(scratch, matches, within->window);
-    const interval_set *compute = matches->count > 0 ? compute_by_gpu(scratch, within) : NULL;
     int64_t *caused_ns = NEW_ARRAY(scratch, int64_t, matches->rank_count);
     for (uint32_t rank = 0; rank < matches->rank_count; rank++) {
         const scoped_gpu *gpu = scope_gpu(within, rank);
@@ -325,7 +319,7 @@ static const void *build_collectives(scope *within)
             keep_selected(within, &calls);
         }
         interval window = on_common_clock(within, rank, within->window);
-        int64_t exposed_ns = compute ? charge_exposed_waits(scratch, window, calls, compute[rank], caused_ns) : 0;
+        int64_t exposed_ns = matches->count > 0 ? charge_exposed_waits(scratch, within, rank, calls, caused_ns) : 0;
         if (gpu) {
             gpu_collectives *own = &gpus[gpu - within->gpus];
             *own = (gpu_collectives){calls.items, calls.count, selected_waits(window, calls, &waits[rank], rank),

@@ -3,14 +3,6 @@
 
 #include <string.h>
 
-struct call_finder {
-    arena *memory;
-    profile *capture;
-    const call_table *calls;
-    row_buckets by_thread; /* Built on first use. */
-    size_t thread_count;
-};
-
 typedef struct {
     const char *label;
     bool has_several;
@@ -252,25 +244,11 @@ size_t code_finder_divide(code_finder *finder, uint32_t thread, interval span, c
     return state.count + 1;
 }
 
-call_finder *call_finder_new(arena *memory, profile *capture, const call_table *calls)
+uint32_t longest_call(profile *capture, const call_table *calls, uint32_t thread, interval span, uint32_t kinds)
 {
-    call_finder *finder = NEW(memory, call_finder);
-    *finder = (call_finder){.memory = memory, .capture = capture, .calls = calls};
-    return finder;
-}
-
-uint32_t call_finder_longest(call_finder *finder, uint32_t thread, interval span, uint32_t kinds)
-{
-    const call_table *calls = finder->calls;
-    if (calls->count > 0 && !finder->by_thread.first) {
-        finder->thread_count = profile_thread_count(finder->capture);
-        finder->by_thread = bucket_rows(finder->memory, calls->thread, calls->count, finder->thread_count);
-    }
-    if (thread >= finder->thread_count) {
-        return NO_ID;
-    }
-    const uint32_t *rows = finder->by_thread.rows + finder->by_thread.first[thread];
-    size_t count = finder->by_thread.first[thread + 1] - finder->by_thread.first[thread];
+    row_list own = profile_calls_of_thread(capture, calls, thread);
+    const uint32_t *rows = own.items;
+    size_t count = own.count;
     size_t low = first_starting_at(calls->start_ns, rows, count, span.start_ns);
     uint32_t longest = NO_ID;
     int64_t longest_ns = 0;

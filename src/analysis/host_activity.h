@@ -17,13 +17,11 @@ typedef struct {
     range_purpose purpose;
 } host_code;
 
-typedef struct call_finder call_finder;
-typedef struct code_finder code_finder;
-
-call_finder *call_finder_new(arena *memory, profile *capture, const call_table *calls);
-
 /* The thread's call that covers most of the span, among the kinds whose bit is set; or NO_ID. */
-uint32_t call_finder_longest(call_finder *finder, uint32_t thread, interval span, uint32_t kinds);
+uint32_t longest_call(profile *capture, const call_table *calls, uint32_t thread, interval span, uint32_t kinds);
+
+/* Never changes once made, so threads may share it. */
+typedef struct code_finder code_finder;
 
 code_finder *code_finder_new(arena *memory, profile *capture);
 

@@ -1,22 +1,36 @@
 /* Idle gaps and their causes. */
 #include "analysis/idle.h"
 
+#include <string.h>
+
 #include "base/task.h"
 
 enum {
-    ACTIVITY_COUNT = IDLE_HOST_WORK,
+    CALL_TABLE_COUNT = 3,
     GAPS_BETWEEN_CHECKS = 1 << 16,
 };
 
-/* What one thread was doing in the window, by cause. The sets do not overlap. */
+/* The calls of one thread in one table that have not been passed yet. */
 typedef struct {
-    interval_set during[ACTIVITY_COUNT];
-} thread_activity;
+    const uint32_t *next;
+    const uint32_t *end;
+} call_queue;
+
+/* Gaps come in order, so each thread's calls are walked once. */
+typedef struct {
+    bool has_begun;
+    call_queue queues[CALL_TABLE_COUNT];
+    int64_t until_ns[IDLE_HOST_WORK + 1]; /* By cause: the latest end of the calls passed. */
+} thread_walk;
 
 typedef struct {
-    thread_activity *threads;
-    size_t thread_count;
-} host_activity;
+    scope *within;
+    const call_table *calls;
+    const call_table *tables[CALL_TABLE_COUNT];
+    const gpu_op *ops;
+    const uint32_t *launches;
+    thread_walk *threads;
+} gap_walk;
 
 static idle_cause cause_of_call(call_kind kind, idle_cause otherwise)
 {
@@ -36,107 +50,78 @@ static idle_cause cause_of_call(call_kind kind, idle_cause otherwise)
     }
 }
 
-static void replace_set(arena *memory, interval_set *set, interval_set replacement)
+static void begin_thread(const gap_walk *walk, uint32_t number)
 {
-    arena_release(memory, set->items, set->capacity, sizeof(interval));
-    *set = replacement;
+    thread_walk *thread = &walk->threads[number];
+    thread->has_begun = true;
+    for (size_t table = 0; table < CALL_TABLE_COUNT; table++) {
+        row_list rows = profile_calls_of_thread(walk->within->capture, walk->tables[table], number);
+        thread->queues[table] = (call_queue){rows.items, rows.items + rows.count};
+    }
+    for (size_t cause = 0; cause < COUNT_OF(thread->until_ns); cause++) {
+        thread->until_ns[cause] = INT64_MIN;
+    }
 }
 
-static void add_calls(scope *within, host_activity *host, const call_table *calls, idle_cause otherwise)
+/* Passes the calls that have begun by that instant, and returns when the next one does. */
+static int64_t pass_calls(const gap_walk *walk, thread_walk *thread, int64_t time_ns)
 {
-    arena *memory = within->memory;
-    thread_activity *added = NEW_ARRAY(memory, thread_activity, host->thread_count);
-    for (size_t call = 0; call < calls->count && calls->start_ns[call] < within->window.end_ns; call++) {
-        idle_cause cause = cause_of_call((call_kind)calls->kind[call], otherwise);
-        if (cause != IDLE_HOST_WORK) {
-            intervals_append(memory, &added[calls->thread[call]].during[cause],
-                             interval_clip(call_span(calls, call), within->window));
-        }
-    }
-    for (size_t thread = 0; thread < host->thread_count; thread++) {
-        for (int cause = 0; cause < ACTIVITY_COUNT; cause++) {
-            interval_set *set = &host->threads[thread].during[cause];
-            interval_set *more = &added[thread].during[cause];
-            if (set->count > 0 && more->count > 0) {
-                replace_set(memory, more, intervals_union(memory, *set, *more));
-            }
-            if (more->count > 0) {
-                replace_set(memory, set, *more);
-            }
-        }
-    }
-    arena_release(memory, added, host->thread_count, sizeof *added);
-}
-
-static void remove_overlaps(arena *memory, thread_activity *thread)
-{
-    for (int cause = 1; cause < ACTIVITY_COUNT; cause++) {
-        for (int winner = 0; winner < cause; winner++) {
-            interval_set *set = &thread->during[cause];
-            if (intervals_overlap(*set, thread->during[winner]) > 0) {
-                replace_set(memory, set, intervals_subtract(memory, *set, thread->during[winner]));
+    int64_t next_ns = INT64_MAX;
+    for (size_t table = 0; table < CALL_TABLE_COUNT; table++) {
+        const call_table *calls = walk->tables[table];
+        call_queue queue = thread->queues[table];
+        idle_cause otherwise = calls == walk->calls ? IDLE_CUDA_CALLS : IDLE_HOST_WORK;
+        for (; queue.next < queue.end && calls->start_ns[*queue.next] <= time_ns; queue.next++) {
+            int64_t end_ns = calls->end_ns[*queue.next];
+            if (end_ns > time_ns) {
+                int64_t *until_ns = &thread->until_ns[cause_of_call((call_kind)calls->kind[*queue.next], otherwise)];
+                *until_ns = max_i64(*until_ns, end_ns);
             }
         }
+        thread->queues[table] = queue;
+        next_ns = queue.next < queue.end ? min_i64(next_ns, calls->start_ns[*queue.next]) : next_ns;
     }
+    return next_ns;
 }
-
-static const void *build_activity(scope *within)
-{
-    profile *capture = within->capture;
-    profile_require(capture, NEED_LAUNCHES | NEED_OS_CALLS | NEED_OVERHEAD_CALLS);
-    host_activity *host = NEW(within->memory, host_activity);
-    host->thread_count = profile_thread_count(capture);
-    host->threads = NEW_ARRAY(within->memory, thread_activity, host->thread_count);
-    add_calls(within, host, profile_overhead(capture), IDLE_HOST_WORK);
-    add_calls(within, host, profile_os_calls(capture), IDLE_HOST_WORK);
-    add_calls(within, host, profile_calls(capture), IDLE_CUDA_CALLS);
-    for (size_t thread = 0; thread < host->thread_count; thread++) {
-        remove_overlaps(within->memory, &host->threads[thread]);
-    }
-    return host;
-}
-
-typedef struct {
-    scope *within;
-    const host_activity *host;
-    const call_table *calls;
-    size_t (*next_interval)[ACTIVITY_COUNT]; /* By thread: gaps come in order, so each set is walked once. */
-} gap_walk;
 
 static void split_late_time(const gap_walk *walk, idle_gap *gap)
 {
-    int64_t unexplained_ns = interval_length(gap->host_late);
-    for (int cause = 0; cause < ACTIVITY_COUNT; cause++) {
-        interval_set set = walk->host->threads[gap->thread].during[cause];
-        size_t *next = &walk->next_interval[gap->thread][cause];
-        while (*next < set.count && set.items[*next].end_ns <= gap->host_late.start_ns) {
-            (*next)++;
-        }
-        for (size_t i = *next; i < set.count && set.items[i].start_ns < gap->host_late.end_ns; i++) {
-            gap->cause_ns[cause] += interval_length(interval_clip(set.items[i], gap->host_late));
-        }
-        unexplained_ns -= gap->cause_ns[cause];
+    thread_walk *thread = &walk->threads[gap->thread];
+    if (!thread->has_begun) {
+        begin_thread(walk, gap->thread);
     }
-    gap->cause_ns[IDLE_HOST_WORK] = unexplained_ns;
+    for (int64_t now_ns = gap->host_late.start_ns; now_ns < gap->host_late.end_ns;) {
+        int64_t change_ns = min_i64(pass_calls(walk, thread, now_ns), gap->host_late.end_ns);
+        int cause = 0;
+        while (cause < IDLE_HOST_WORK && thread->until_ns[cause] <= now_ns) {
+            cause++;
+        }
+        change_ns = cause < IDLE_HOST_WORK ? min_i64(change_ns, thread->until_ns[cause]) : change_ns;
+        gap->cause_ns[cause] += change_ns - now_ns;
+        now_ns = change_ns;
+    }
 }
 
-static idle_gap explain_gap(const gap_walk *walk, interval span, const gpu_op *before, const gpu_op *after)
+static void explain_gap(const gap_walk *walk, idle_gap *gap)
 {
-    idle_gap gap = {span, before, after, after ? scope_launch(walk->within, after) : NO_ID, NO_ID};
-    gap.host_late = (interval){span.start_ns, span.start_ns};
-    if (gap.launch == NO_ID) {
-        gap.cause_ns[after ? IDLE_NO_LAUNCH : IDLE_NO_MORE_WORK] = interval_length(span);
-        return gap;
+    interval span = gap->span;
+    gap->launch = gap->after ? walk->launches[gap->after - walk->ops] : NO_ID;
+    gap->thread = NO_ID;
+    gap->host_late = (interval){span.start_ns, span.start_ns};
+    memset(gap->cause_ns, 0, sizeof gap->cause_ns);
+    if (gap->launch == NO_ID) {
+        gap->cause_ns[gap->after ? IDLE_NO_LAUNCH : IDLE_NO_MORE_WORK] = interval_length(span);
+        return;
     }
-    interval launch = call_span(walk->calls, gap.launch);
-    gap.thread = walk->calls->thread[gap.launch];
-    gap.host_late.end_ns = max_i64(span.start_ns, min_i64(launch.start_ns, span.end_ns));
-    gap.cause_ns[IDLE_LAUNCH] = interval_length(interval_clip(launch, span));
-    gap.cause_ns[IDLE_DEPENDENCY] = interval_length(span) - interval_length(gap.host_late) - gap.cause_ns[IDLE_LAUNCH];
-    if (interval_length(gap.host_late) > 0) {
-        split_late_time(walk, &gap);
+    interval launch = call_span(walk->calls, gap->launch);
+    gap->thread = walk->calls->thread[gap->launch];
+    gap->host_late.end_ns = max_i64(span.start_ns, min_i64(launch.start_ns, span.end_ns));
+    int64_t late_ns = interval_length(gap->host_late);
+    gap->cause_ns[IDLE_LAUNCH] = interval_length(interval_clip(launch, span));
+    gap->cause_ns[IDLE_DEPENDENCY] = interval_length(span) - late_ns - gap->cause_ns[IDLE_LAUNCH];
+    if (late_ns > 0) {
+        split_late_time(walk, gap);
     }
-    return gap;
 }
 
 /* The GPU's neighbours of the window: the last operation to end before it, and the first to start after it. */
@@ -161,20 +146,31 @@ static void find_neighbours(const scope *within, const scoped_gpu *gpu, const gp
 void idle_for_each_gap(scope *within, const scoped_gpu *gpu, void (*visit)(const idle_gap *gap, void *context),
                        void *context)
 {
-    static const char key;
-    gap_walk walk = {within, scope_memo(within, &key, build_activity), profile_calls(within->capture)};
+    profile *capture = within->capture;
+    profile_require(capture, NEED_LAUNCHES | NEED_OS_CALLS | NEED_OVERHEAD_CALLS);
     arena *scratch = arena_new(within->memory);
-    walk.next_interval = arena_alloc(scratch, walk.host->thread_count, sizeof *walk.next_interval);
+    gap_walk walk = {
+        .within = within,
+        .calls = profile_calls(capture),
+        .tables = {profile_calls(capture), profile_os_calls(capture), profile_overhead(capture)},
+        .ops = profile_ops(capture)->items,
+        .launches = profile_launches(capture),
+        .threads = NEW_ARRAY(scratch, thread_walk, profile_thread_count(capture)),
+    };
     const gpu_op *before = NULL;
     const gpu_op *after_window = NULL;
     find_neighbours(within, gpu, &before, &after_window);
 
+    idle_gap gap;
     int64_t busy_until_ns = within->window.start_ns;
     for (size_t i = 0; i <= gpu->ops.count; i++) {
         const gpu_op *op = i < gpu->ops.count ? gpu->ops.items[i] : after_window;
         int64_t resumes_ns = i < gpu->ops.count ? op->start_ns : within->window.end_ns;
         if (resumes_ns > busy_until_ns) {
-            idle_gap gap = explain_gap(&walk, (interval){busy_until_ns, resumes_ns}, before, op);
+            gap.span = (interval){busy_until_ns, resumes_ns};
+            gap.before = before;
+            gap.after = op;
+            explain_gap(&walk, &gap);
             visit(&gap, context);
         }
         if (i < gpu->ops.count && op->end_ns >= busy_until_ns) {

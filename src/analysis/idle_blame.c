@@ -6,7 +6,9 @@
 
 #include "analysis/host_activity.h"
 #include "analysis/idle.h"
+#include "analysis/op_coverage.h"
 #include "analysis/thresholds.h"
+#include "base/task.h"
 
 #define US(microseconds) ((int64_t)(microseconds)*1000)
 #define KIND(kind) (1U << (kind))
@@ -27,17 +29,19 @@ typedef struct {
     scope *within;
     const call_table *calls;
     const call_table *os_calls;
-    call_finder *cuda_finder;
-    call_finder *os_finder;
-    call_finder *overhead_finder;
+    const call_table *overhead;
+    const op_table *ops;
+    const uint32_t *launches;
     code_finder *code;
     VECTOR(uint32_t) blocking;   /* The calls that can drain a queue, in time order. */
-    const coverage *any_compute; /* NULL with one GPU. */
+    const op_coverage *any_work; /* Of the whole profile, whichever GPUs are in scope. NULL with one GPU. */
     uint32_t loader_call;        /* The name of the OS call that fills the ranges named for data loading, or NO_ID. */
     /* Of the GPU at hand: */
     idle_account *account;
     key_index culprits;
     size_t next_blocking;
+    size_t near_work;
+    uint32_t last_culprit[BLAME_COUNT]; /* Plus one. */
     lost_lead lead;
     int64_t last_gap_ns[BLAME_COUNT]; /* The start of the last gap counted for each cause. */
 } inquest;
@@ -52,12 +56,18 @@ const char *blame_name(blame cause)
     return names[cause];
 }
 
-static void charge(inquest *state, const idle_gap *gap, blame cause, uint32_t range, uint32_t call, int64_t idle_ns)
+static uint32_t launch_of(const inquest *state, const gpu_op *op)
 {
-    if (idle_ns <= 0) {
-        return;
-    }
+    return state->launches[op - state->ops->items];
+}
+
+static culprit *find_culprit(inquest *state, blame cause, uint32_t range, uint32_t call)
+{
     idle_account *account = state->account;
+    uint32_t last = state->last_culprit[cause];
+    if (last > 0 && state->culprits.keys.items[last - 1].second == pack_ids(range, call)) {
+        return &account->culprits.items[last - 1];
+    }
     uint32_t number = key_index_add(&state->culprits, cause, pack_ids(range, call));
     if (number == account->culprits.count) {
         arena *memory = state->within->memory;
@@ -66,7 +76,13 @@ static void charge(inquest *state, const idle_gap *gap, blame cause, uint32_t ra
                               profile_text(state->within->capture, call),
                               cause == BLAME_HOST && call != NO_ID && call == state->loader_call});
     }
-    culprit *blamed = &account->culprits.items[number];
+    state->last_culprit[cause] = number + 1;
+    return &account->culprits.items[number];
+}
+
+static void add_charge(inquest *state, const idle_gap *gap, blame cause, culprit *blamed, int64_t idle_ns)
+{
+    idle_account *account = state->account;
     bool is_new_gap = state->last_gap_ns[cause] != gap->span.start_ns;
     state->last_gap_ns[cause] = gap->span.start_ns;
     account->idle_ns += idle_ns;
@@ -81,6 +97,14 @@ static void charge(inquest *state, const idle_gap *gap, blame cause, uint32_t ra
     }
 }
 
+static inline void charge(inquest *state, const idle_gap *gap, blame cause, uint32_t range, uint32_t call,
+                          int64_t idle_ns)
+{
+    if (idle_ns > 0) {
+        add_charge(state, gap, cause, find_culprit(state, cause, range, call), idle_ns);
+    }
+}
+
 static uint32_t label_round_call(inquest *state, uint32_t call)
 {
     return code_finder_at(state->code, state->calls->thread[call], call_span(state->calls, call)).family;
@@ -92,7 +116,7 @@ static void charge_calls(inquest *state, const idle_gap *gap, blame cause, uint3
     if (idle_ns <= 0) {
         return;
     }
-    uint32_t call = call_finder_longest(state->cuda_finder, gap->thread, gap->host_late, kinds);
+    uint32_t call = longest_call(state->within->capture, state->calls, gap->thread, gap->host_late, kinds);
     if (call == NO_ID) {
         charge(state, gap, cause, code_finder_at(state->code, gap->thread, gap->host_late).family, NO_ID, idle_ns);
     } else {
@@ -108,7 +132,7 @@ static uint32_t find_draining_call(inquest *state, const idle_gap *gap)
     }
     const call_table *calls = state->calls;
     int64_t relaunch_ns = calls->start_ns[gap->launch];
-    uint32_t earlier = scope_launch(state->within, gap->before);
+    uint32_t earlier = launch_of(state, gap->before);
     uint32_t earlier_thread = earlier == NO_ID ? NO_ID : calls->thread[earlier];
     uint32_t draining = NO_ID;
     /* A device-to-host copy into pageable memory blocks, whatever its name says. */
@@ -150,14 +174,13 @@ static void lose_lead(inquest *state, const idle_gap *gap, const call_table *cal
  * while the queue drains, and ends soon after it has. */
 static uint32_t find_draining_wait(inquest *state, const idle_gap *gap)
 {
-    uint32_t earlier =
-        gap->before && gap->cause_ns[IDLE_OS_WAIT] > 0 ? scope_launch(state->within, gap->before) : NO_ID;
+    uint32_t earlier = gap->before && gap->cause_ns[IDLE_OS_WAIT] > 0 ? launch_of(state, gap->before) : NO_ID;
     if (earlier == NO_ID) {
         return NO_ID;
     }
     int64_t drained_ns = gap->before->end_ns;
-    uint32_t wait =
-        call_finder_longest(state->os_finder, gap->thread, (interval){drained_ns, drained_ns + 1}, KIND(CALL_OS_WAIT));
+    uint32_t wait = longest_call(state->within->capture, state->os_calls, gap->thread,
+                                 (interval){drained_ns, drained_ns + 1}, KIND(CALL_OS_WAIT));
     if (wait == NO_ID) {
         return NO_ID;
     }
@@ -191,10 +214,10 @@ static void charge_lead(inquest *state, const idle_gap *gap, int64_t idle_ns)
 /* Takes from `idle_ns` the time in the span during which another GPU computed, and returns the rest. */
 static int64_t charge_other_gpu(inquest *state, const idle_gap *gap, interval span, int64_t idle_ns)
 {
-    if (!state->any_compute || idle_ns < US(SHORT_GAP_US)) {
+    if (!state->any_work || idle_ns < US(SHORT_GAP_US)) {
         return idle_ns;
     }
-    int64_t waited_ns = min_i64(idle_ns, coverage_within(state->any_compute, span));
+    int64_t waited_ns = min_i64(idle_ns, op_coverage_within(state->any_work, span, &state->near_work));
     charge(state, gap, BLAME_OTHER_GPU, NO_ID, NO_ID, waited_ns);
     return idle_ns - waited_ns;
 }
@@ -204,7 +227,7 @@ static void charge_blocked(inquest *state, const idle_gap *gap, bool drained)
 {
     int64_t blocked_ns = gap->cause_ns[IDLE_SYNC];
     if (blocked_ns >= US(SHORT_GAP_US)) {
-        uint32_t call = call_finder_longest(state->cuda_finder, gap->thread, gap->host_late, blocking_kinds);
+        uint32_t call = longest_call(state->within->capture, state->calls, gap->thread, gap->host_late, blocking_kinds);
         if (call != NO_ID) {
             interval blocked = interval_clip(call_span(state->calls, call), gap->host_late);
             blocked_ns = charge_other_gpu(state, gap, blocked, blocked_ns);
@@ -221,11 +244,12 @@ static void charge_blocked(inquest *state, const idle_gap *gap, bool drained)
 static uint32_t dominant_call(inquest *state, const idle_gap *gap, int64_t work_ns)
 {
     if (2 * gap->cause_ns[IDLE_OS_WAIT] > work_ns) {
-        uint32_t call = call_finder_longest(state->os_finder, gap->thread, gap->host_late, UINT32_MAX);
+        uint32_t call = longest_call(state->within->capture, state->os_calls, gap->thread, gap->host_late, UINT32_MAX);
         return call == NO_ID ? NO_ID : state->os_calls->name[call];
     }
     if (2 * gap->cause_ns[IDLE_CUDA_CALLS] > work_ns) {
-        uint32_t call = call_finder_longest(state->cuda_finder, gap->thread, gap->host_late, ~blocking_kinds);
+        uint32_t call =
+            longest_call(state->within->capture, state->calls, gap->thread, gap->host_late, ~blocking_kinds);
         return call == NO_ID ? NO_ID : state->calls->name[call];
     }
     return NO_ID;
@@ -281,12 +305,12 @@ static void charge_short_gap(inquest *state, const idle_gap *gap, bool drained, 
 static int64_t charge_overhead(inquest *state, const idle_gap *gap, interval in_call)
 {
     int64_t left_ns = interval_length(in_call);
-    uint32_t row =
-        call_finder_longest(state->overhead_finder, gap->thread, in_call, KIND(CALL_MODULE_LOAD) | KIND(CALL_PROFILER));
+    uint32_t row = longest_call(state->within->capture, state->overhead, gap->thread, in_call,
+                                KIND(CALL_MODULE_LOAD) | KIND(CALL_PROFILER));
     if (row == NO_ID) {
         return left_ns;
     }
-    const call_table *overhead = profile_overhead(state->within->capture);
+    const call_table *overhead = state->overhead;
     if (overhead->kind[row] == CALL_MODULE_LOAD) {
         /* One launch may load several modules and functions, and little else takes it so long. */
         charge(state, gap, BLAME_COMPILATION, label_round_call(state, gap->launch), overhead->name[row], left_ns);
@@ -356,8 +380,7 @@ static void examine_gap(const idle_gap *gap, void *context)
         charge(state, gap, BLAME_UNKNOWN, NO_ID, NO_ID, work_ns + other_ns);
         return;
     }
-    if (state->lead.last_op &&
-        gap->after - state->lead.last_op > QUEUE_DEPTH * (ptrdiff_t)profile_ops(state->within->capture)->gpu_count) {
+    if (state->lead.last_op && gap->after - state->lead.last_op > QUEUE_DEPTH * (ptrdiff_t)state->ops->gpu_count) {
         state->lead.left_ns = 0;
     }
     bool drained = note_draining(state, gap);
@@ -375,21 +398,6 @@ static void examine_gap(const idle_gap *gap, void *context)
     }
 }
 
-/* Of the whole profile, so that a GPU's causes do not depend on which others are in scope. */
-static const void *build_any_compute(profile *capture, arena *memory)
-{
-    const op_table *ops = profile_ops(capture);
-    interval_set computing = {0};
-    for (size_t i = 0; i < ops->count; i++) {
-        if (!op_is_communication(&ops->items[i])) {
-            intervals_append(memory, &computing, op_span(&ops->items[i]));
-        }
-    }
-    coverage *covered = NEW(memory, coverage);
-    *covered = coverage_of(memory, computing);
-    return covered;
-}
-
 /* From the longest range named for data loading in the whole profile, so that the window makes no difference. */
 static uint32_t find_loader_call(inquest *state)
 {
@@ -404,46 +412,54 @@ static uint32_t find_loader_call(inquest *state)
             thread = ranges->thread[range];
         }
     }
-    uint32_t call =
-        thread == NO_ID ? NO_ID : call_finder_longest(state->os_finder, thread, longest, KIND(CALL_OS_WAIT));
+    uint32_t call = thread == NO_ID
+                        ? NO_ID
+                        : longest_call(state->within->capture, state->os_calls, thread, longest, KIND(CALL_OS_WAIT));
     bool fills_it = call != NO_ID && interval_length(call_span(state->os_calls, call)) > interval_length(longest) / 2;
     return fills_it ? state->os_calls->name[call] : NO_ID;
 }
 
+/* The shared state has all the accounts; each GPU works on a copy of its own. */
+static void examine_gpu(void *shared, size_t gpu, unsigned worker)
+{
+    (void)worker;
+    inquest state = *(const inquest *)shared;
+    idle_account account = {0};
+    state.account = &account;
+    for (size_t cause = 0; cause < BLAME_COUNT; cause++) {
+        state.last_gap_ns[cause] = NO_VALUE;
+    }
+    idle_for_each_gap(state.within, &state.within->gpus[gpu], examine_gap, &state);
+    ((const inquest *)shared)->account[gpu] = account;
+}
+
 static const void *build_accounts(scope *within)
 {
-    static const char any_compute_key;
     profile *capture = within->capture;
     profile_require(capture, NEED_OPS | NEED_CALLS | NEED_LAUNCHES | NEED_RANGES | NEED_OS_CALLS | NEED_OVERHEAD_CALLS);
     arena *scratch = arena_new(within->memory);
-    inquest state = {.within = within, .calls = profile_calls(capture), .os_calls = profile_os_calls(capture)};
-    state.cuda_finder = call_finder_new(scratch, capture, state.calls);
-    state.os_finder = call_finder_new(scratch, capture, state.os_calls);
-    state.overhead_finder = call_finder_new(scratch, capture, profile_overhead(capture));
-    state.code = code_finder_new(scratch, capture);
+    inquest state = {
+        .within = within,
+        .calls = profile_calls(capture),
+        .os_calls = profile_os_calls(capture),
+        .overhead = profile_overhead(capture),
+        .ops = profile_ops(capture),
+        .launches = profile_launches(capture),
+        .code = code_finder_new(scratch, capture),
+        .any_work = profile_ops(capture)->gpu_count > 1 ? profile_work_coverage(capture) : NULL,
+        .account = NEW_ARRAY(within->memory, idle_account, within->gpu_count),
+        .culprits = {.memory = scratch},
+    };
     state.loader_call = find_loader_call(&state);
-    if (profile_ops(capture)->gpu_count > 1) {
-        state.any_compute = profile_memo(capture, &any_compute_key, build_any_compute);
-    }
     /* A sync just before the window still causes the gaps in it, so the scope's list of calls will not do. */
     for (uint32_t call = 0; call < state.calls->count && state.calls->start_ns[call] < within->window.end_ns; call++) {
-        if (call_blocks(state.calls->kind[call]) || state.calls->kind[call] == CALL_FREE) {
+        if ((blocking_kinds | KIND(CALL_FREE)) >> state.calls->kind[call] & 1U) {
             VECTOR_PUSH(scratch, state.blocking, call);
         }
     }
-    idle_account *accounts = NEW_ARRAY(within->memory, idle_account, within->gpu_count);
-    for (size_t i = 0; i < within->gpu_count; i++) {
-        state.account = &accounts[i];
-        state.culprits = (key_index){.memory = scratch};
-        state.next_blocking = 0;
-        state.lead = (lost_lead){0};
-        for (size_t cause = 0; cause < BLAME_COUNT; cause++) {
-            state.last_gap_ns[cause] = NO_VALUE;
-        }
-        idle_for_each_gap(within, &within->gpus[i], examine_gap, &state);
-    }
+    parallel_for("Explaining idle time", within->gpu_count, examine_gpu, &state);
     arena_free(scratch);
-    return accounts;
+    return state.account;
 }
 
 const idle_account *scope_idle_accounts(scope *within)

@@ -63,6 +63,7 @@ static scope *build_scope(arena *memory, profile *capture, const value *options,
     *within = (scope){.memory = memory, .capture = capture, .options = options, .window = window};
     within->cache = NEW(memory, struct scope_cache);
     within->cache->filter = filter;
+    within->cache->memos = memo_table_new(memory);
     list_ops(within);
     return within;
 }
@@ -283,14 +284,18 @@ void scope_label_gpu(const scope *within, const gpu_device *device, value *recor
     }
 }
 
+typedef struct {
+    scope *within;
+    const void *(*build)(scope *within);
+} memo_job;
+
+static const void *build_memo(void *context)
+{
+    const memo_job *job = context;
+    return job->build(job->within);
+}
+
 const void *scope_memo(scope *within, const void *key, const void *(*build)(scope *within))
 {
-    for (size_t i = 0; i < within->cache->memos.count; i++) {
-        if (within->cache->memos.items[i].key == key) {
-            return within->cache->memos.items[i].built;
-        }
-    }
-    scope_memo_entry entry = {key, build(within)};
-    VECTOR_PUSH(within->memory, within->cache->memos, entry);
-    return entry.built;
+    return memo_get(within->cache->memos, key, build_memo, &(memo_job){within, build});
 }

@@ -1,6 +1,6 @@
 /* The scope: which GPUs, processes, streams and time a result is about. An analysis gets its events from here, so it
  * cannot forget to apply it. Lists hold every event that touches the window, whole: clip them for wall-time figures.
- * A scope belongs to one request and one thread. */
+ * A scope belongs to one request, whose threads may share it. */
 #ifndef NSIFT_ANALYSIS_SCOPE_H
 #define NSIFT_ANALYSIS_SCOPE_H
 

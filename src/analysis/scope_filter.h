@@ -3,6 +3,7 @@
 #define NSIFT_ANALYSIS_SCOPE_FILTER_H
 
 #include "analysis/scope.h"
+#include "base/memo.h"
 
 typedef struct {
     const bool *has_stream; /* By op_table.streams; a stream has one GPU and one process, so this decides for all. */
@@ -11,15 +12,10 @@ typedef struct {
     key_index processes; /* Their global_process values, unless all pass. */
 } scope_filter;
 
-typedef struct {
-    const void *key;
-    const void *built;
-} scope_memo_entry;
-
 struct scope_cache {
     scope_filter filter;
     uint32_t *position_of_gpu; /* In scope.gpus, or NO_ID. */
-    VECTOR(scope_memo_entry) memos;
+    memo_table *memos;
 };
 
 /* Fails with FAULT_USAGE for a GPU, process or stream that the profile lacks. */

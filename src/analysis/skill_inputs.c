@@ -51,8 +51,9 @@ uint32_t device_number(profile *capture, uint32_t gpu)
 
 budget_index budget_index_of(arena *memory, const gpu_budget *budget)
 {
-    return (budget_index){coverage_of(memory, budget->compute), coverage_of(memory, budget->kernels),
-                          coverage_of(memory, budget->busy)};
+    return (budget_index){coverage_of(memory, budget_times(budget, WHEN_COMPUTING)),
+                          coverage_of(memory, budget_times(budget, WHEN_IN_KERNELS)),
+                          coverage_of(memory, budget_times(budget, WHEN_BUSY))};
 }
 
 gpu_budget budget_during(const budget_index *index, interval span)

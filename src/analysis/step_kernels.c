@@ -69,13 +69,14 @@ static bool is_chosen(const gpu_op *op, selection chosen, uint32_t stream)
 }
 
 /* Empty unless it holds at least a third of the lane's compute time. */
-static sequence sequence_of(arena *scratch, profile *capture, const step_lane *lane, selection chosen)
+static sequence sequence_of(arena *scratch, profile *capture, const step_lane *lane, selection chosen, uint32_t stream)
 {
     const gpu_op *ops = profile_ops(capture)->items;
-    const uint32_t *graph_ids = profile_stored(capture, NEED_GRAPHS)->graphs.graph;
-    uint32_t stream = busiest_stream(scratch, ops, lane);
+    const uint32_t *graph_ids =
+        profile_ops(capture)->count_by_kind[OP_GRAPH] > 0 ? profile_stored(capture, NEED_GRAPHS)->graphs.graph : NULL;
     double balance_ns = 0;
-    sequence all = {NEW_ARRAY(scratch, const gpu_op *, lane->ops.count), NEW_ARRAY(scratch, uint32_t, lane->ops.count)};
+    sequence all = {UNSET_ARRAY(scratch, const gpu_op *, lane->ops.count),
+                    UNSET_ARRAY(scratch, uint32_t, lane->ops.count)};
     key_index names = {.memory = scratch};
     for (size_t i = 0; i < lane->ops.count; i++) {
         const gpu_op *op = &ops[lane->ops.items[i]];
@@ -84,7 +85,7 @@ static sequence sequence_of(arena *scratch, profile *capture, const step_lane *l
         if (wanted) {
             all.ops[all.count] = op;
             all.names[all.count++] =
-                key_index_add(&names, op->name, op->kind == OP_GRAPH ? graph_ids[op->stored_row] : 0);
+                key_index_add(&names, op->name, graph_ids && op->kind == OP_GRAPH ? graph_ids[op->stored_row] : 0);
         }
     }
     all.count = balance_ns >= 0 ? all.count : 0;
@@ -243,10 +244,14 @@ found_steps steps_from_kernels(arena *memory, profile *capture, const step_lane 
     found_steps found = {STEPS_NONE};
     sequence all = {0};
     period beat = {0};
+    uint32_t stream = busiest_stream(scratch, ops, lane);
     for (selection chosen = marker ? ALL_KERNELS : BUSIEST_STREAM; chosen <= ALL_KERNELS && !beat.length; chosen++) {
+        if (chosen == WHOLE_GRAPHS && profile_ops(capture)->count_by_kind[OP_GRAPH] == 0) {
+            continue;
+        }
         arena_free(scratch);
         scratch = arena_new(memory);
-        all = sequence_of(scratch, capture, lane, chosen);
+        all = sequence_of(scratch, capture, lane, chosen, stream);
         beat = marker ? beat : find_period(scratch, &all);
     }
     if (marker) {

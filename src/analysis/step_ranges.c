@@ -5,6 +5,7 @@
 #include "analysis/range_costs.h"
 #include "analysis/step_search.h"
 #include "base/regex.h"
+#include "base/search.h"
 #include "base/task.h"
 
 #define STEP_WORD "(?:step|iter|iteration|batch|minibatch|sample|frame)"
@@ -57,7 +58,7 @@ struct range_families {
     const range_table *ranges;
     const char *marker;
     regex *patterns[4];
-    key_index label_index;
+    uint32_t *facts_of_label; /* By string id: into `labels`, plus one. */
     VECTOR(label_facts) labels;
     VECTOR(family) families;
     process_facts *processes;
@@ -109,12 +110,12 @@ static label_facts read_label(range_families *all, const char *text)
 
 static const label_facts *facts_of(range_families *all, uint32_t label)
 {
-    uint32_t index = key_index_add(&all->label_index, label, 0);
-    if (index == all->labels.count) {
+    if (all->facts_of_label[label] == 0) {
         label_facts facts = read_label(all, profile_text(all->capture, label));
         VECTOR_PUSH(all->memory, all->labels, facts);
+        all->facts_of_label[label] = (uint32_t)all->labels.count;
     }
-    return &all->labels.items[index];
+    return &all->labels.items[all->facts_of_label[label] - 1];
 }
 
 static void add_range(range_families *all, key_index *index, uint32_t range)
@@ -165,7 +166,8 @@ static void index_by_process(range_families *all)
 range_families *range_families_new(arena *scratch, profile *capture, const char *marker)
 {
     range_families *all = NEW(scratch, range_families);
-    *all = (range_families){scratch, capture, profile_ranges(capture), marker, .label_index = {.memory = scratch}};
+    *all = (range_families){scratch, capture, profile_ranges(capture), marker};
+    all->facts_of_label = NEW_ARRAY(scratch, uint32_t, string_pool_count(profile_strings(capture)));
     const char *patterns[] = {numbered_step, bare_step, numbered_layer, library_range};
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         all->patterns[i] = regex_new(scratch, patterns[i], true, "marker");
@@ -198,7 +200,7 @@ static launch_order order_by_launch(arena *scratch, profile *capture, const step
 {
     const uint32_t *launches = profile_launches(capture);
     const call_table *calls = profile_calls(capture);
-    launch_order order = {profile_ops(capture)->items, NEW_ARRAY(scratch, keyed_row, lane->ops.count)};
+    launch_order order = {profile_ops(capture)->items, UNSET_ARRAY(scratch, keyed_row, lane->ops.count)};
     order.launches_from = NEW_ARRAY(scratch, bool, profile_thread_count(capture));
     for (size_t i = 0; i < lane->ops.count; i++) {
         uint32_t op = lane->ops.items[i];
@@ -214,7 +216,8 @@ static launch_order order_by_launch(arena *scratch, profile *capture, const step
         }
     }
     sort_keyed_rows(scratch, order.rows, order.count);
-    order.time_before_ns = NEW_ARRAY(scratch, int64_t, order.count + 1);
+    order.time_before_ns = UNSET_ARRAY(scratch, int64_t, order.count + 1);
+    order.time_before_ns[0] = 0;
     for (size_t i = 0; i < order.count; i++) {
         int64_t duration_ns = max_i64(op_duration(&order.ops[order.rows[i].row]), 1);
         order.time_before_ns[i + 1] = add_saturating(order.time_before_ns[i], duration_ns);
@@ -222,19 +225,14 @@ static launch_order order_by_launch(arena *scratch, profile *capture, const step
     return order;
 }
 
-static size_t launches_before(const launch_order *order, int64_t time_ns)
+static int64_t launch_time(const void *rows, size_t at)
 {
-    size_t low = 0;
-    size_t high = order->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (order->rows[middle].key < time_ns) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return ((const keyed_row *)rows)[at].key;
+}
+
+static size_t launches_before(const launch_order *order, int64_t time_ns, size_t near)
+{
+    return search_from(order->rows, order->count, launch_time, time_ns, near);
 }
 
 /* Instance i owns the launches [cuts[i], cuts[i + 1]). The last owns its own and as many more as usually follow. */
@@ -248,12 +246,12 @@ static size_t *cut_launches(arena *scratch, const range_table *ranges, const fam
     *own_ns = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t range = source->ranges.items[i];
-        cuts[i] = launches_before(order, ranges->start_ns[range]);
+        cuts[i] = launches_before(order, ranges->start_ns[range], own_end);
         if (i > 0) {
             trailing[i - 1] = max_i64((int64_t)cuts[i] - (int64_t)own_end, 0);
         }
         size_t fresh = max_size(cuts[i], own_end);
-        own_end = max_size(launches_before(order, ranges->end_ns[range]), fresh);
+        own_end = max_size(launches_before(order, ranges->end_ns[range], cuts[i]), fresh);
         *own_ns += order->time_before_ns[own_end] - order->time_before_ns[fresh];
     }
     size_t usual = count > 1 ? (size_t)select_rank(trailing, count - 1, (count - 2) / 2) : 0;
@@ -396,8 +394,8 @@ static found_steps steps_of_family(arena *memory, const range_families *all, con
         }
         uint32_t range = source->ranges.items[i];
         found_step step = {work_of(order, cuts[i], cuts[i + 1], &floor_ns), cuts[i + 1] - cuts[i],
-                           all->labels.items[key_index_find(&all->label_index, all->ranges->label[range], 0)].number,
-                           range, (all->ranges->flags[range] & RANGE_UNCLOSED) != 0};
+                           all->labels.items[all->facts_of_label[all->ranges->label[range]] - 1].number, range,
+                           (all->ranges->flags[range] & RANGE_UNCLOSED) != 0};
         if (found.steps.count > 0) {
             step.work.start_ns = max_i64(step.work.start_ns, found.steps.items[found.steps.count - 1].work.start_ns);
             step.work.end_ns = max_i64(step.work.end_ns, step.work.start_ns);

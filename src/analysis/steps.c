@@ -5,6 +5,7 @@
 
 #include "analysis/step_search.h"
 #include "base/error.h"
+#include "base/task.h"
 
 static const double warm_up_ratio = 1.25;
 static const double outlier_ratio = 1.5;
@@ -15,19 +16,25 @@ static const double negligible_gap_share = 0.05;
 typedef struct {
     step_lane lane;
     found_steps found;
+    bool kernels_repeat;
 } searched_lane;
 
 typedef VECTOR(searched_lane) lane_list;
 typedef VECTOR(run_step) step_vector;
 
+static uint32_t lane_of_op(const gpu_op *op, const void *lane_of_stream)
+{
+    return ((const uint32_t *)lane_of_stream)[op->stream];
+}
+
 static lane_list lanes_of(arena *memory, arena *scratch, const op_table *ops)
 {
     key_index index = {.memory = scratch};
-    uint32_t *lane_of = NEW_ARRAY(scratch, uint32_t, ops->count);
-    for (size_t i = 0; i < ops->count; i++) {
-        lane_of[i] = key_index_add(&index, ops->items[i].gpu, ops->items[i].process);
+    uint32_t *lane_of_stream = NEW_ARRAY(scratch, uint32_t, ops->stream_count);
+    for (size_t i = 0; i < ops->stream_count; i++) {
+        lane_of_stream[i] = key_index_add(&index, ops->streams[i].gpu, ops->streams[i].process);
     }
-    row_buckets rows = bucket_rows(scratch, lane_of, ops->count, index.keys.count);
+    row_buckets rows = ops_by_group(scratch, ops, lane_of_op, lane_of_stream, index.keys.count);
     lane_list lanes = {0};
     for (size_t i = 0; i < index.keys.count; i++) {
         step_lane lane = {(uint32_t)index.keys.items[i].first,
@@ -38,26 +45,42 @@ static lane_list lanes_of(arena *memory, arena *scratch, const op_table *ops)
     return lanes;
 }
 
+typedef struct {
+    arena *memory;
+    profile *capture;
+    const char *marker;
+    const range_families *families;
+    searched_lane *lanes;
+} lane_search;
+
+static void search_lane(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const lane_search *search = context;
+    searched_lane *item = &search->lanes[index];
+    item->found = steps_from_ranges(search->memory, search->families, &item->lane);
+    if (item->found.steps.count == 0 && (!search->marker || range_families_empty(search->families))) {
+        found_steps found = steps_from_kernels(search->memory, search->capture, &item->lane, search->marker);
+        size_t count = found.steps.count;
+        if (count > 0) {
+            interval span = {found.steps.items[0].work.start_ns, found.steps.items[count - 1].work.end_ns};
+            item->found = repeats_are_layers(search->families, item->lane.process, span, count) ? item->found : found;
+            item->kernels_repeat = true;
+        }
+    }
+    item->lane.ops.items = NULL; /* They were scratch; the count stays. */
+}
+
 static const lane_list *search_lanes(arena *memory, profile *capture, const char *marker)
 {
     arena *scratch = arena_new(memory);
     lane_list *lanes = NEW(memory, lane_list);
     *lanes = lanes_of(memory, scratch, profile_ops(capture));
-    const range_families *families = range_families_new(scratch, capture, marker);
-    bool marker_exists = !range_families_empty(families);
+    lane_search search = {memory, capture, marker, range_families_new(scratch, capture, marker), lanes->items};
+    parallel_for("Finding steps", lanes->count, search_lane, &search);
+    bool marker_exists = !range_families_empty(search.families);
     for (size_t i = 0; i < lanes->count; i++) {
-        searched_lane *item = &lanes->items[i];
-        item->found = steps_from_ranges(memory, families, &item->lane);
-        if (item->found.steps.count == 0 && (!marker || range_families_empty(families))) {
-            found_steps found = steps_from_kernels(memory, capture, &item->lane, marker);
-            size_t count = found.steps.count;
-            if (count > 0) {
-                interval span = {found.steps.items[0].work.start_ns, found.steps.items[count - 1].work.end_ns};
-                item->found = repeats_are_layers(families, item->lane.process, span, count) ? item->found : found;
-                marker_exists = true;
-            }
-        }
-        item->lane.ops.items = NULL; /* They were scratch; the count stays. */
+        marker_exists |= lanes->items[i].kernels_repeat;
     }
     arena_free(scratch);
     if (marker && !marker_exists) {

@@ -73,7 +73,7 @@ host_syncs host_syncs_of(arena *memory, scope *within)
     const gpu_budget *budgets = scope_budgets(within);
     gap_cursor *cursors = NEW_ARRAY(memory, gap_cursor, within->gpu_count);
     for (size_t g = 0; g < within->gpu_count; g++) {
-        cursors[g].gaps = intervals_gaps(memory, budgets[g].busy, within->window);
+        cursors[g].gaps = intervals_gaps(memory, budget_times(&budgets[g], WHEN_BUSY), within->window);
     }
     row_list rows = scope_calls(within);
     size_t thread_count = profile_thread_count(within->capture);

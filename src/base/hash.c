@@ -1,9 +1,14 @@
-/* Open addressing with linear probing, at most half full. */
+/* Open addressing with linear probing, at most half full. Small tables are kept emptier, as a collision costs a
+ * mispredicted branch. */
 #include "base/hash.h"
 
 #include <string.h>
 
 #include "base/error.h"
+
+enum {
+    SMALL_TABLE_SLOTS = 4096
+};
 
 uint64_t hash_bytes(const void *data, size_t size)
 {
@@ -25,7 +30,7 @@ uint64_t hash_bytes(const void *data, size_t size)
     return hash_mix(hash, word);
 }
 
-static uint32_t *find_slot(const key_index *index, uint64_t first, uint64_t second)
+static inline uint32_t *find_slot(const key_index *index, uint64_t first, uint64_t second)
 {
     size_t mask = index->slot_count - 1;
     for (size_t at = (size_t)hash_mix(first, second) & mask;; at = (at + 1) & mask) {
@@ -57,7 +62,7 @@ static void grow(key_index *index)
 
 uint32_t key_index_add(key_index *index, uint64_t first, uint64_t second)
 {
-    if (index->keys.count * 2 >= index->slot_count) {
+    if (index->keys.count * (index->slot_count <= SMALL_TABLE_SLOTS ? 16 : 2) >= index->slot_count) {
         grow(index);
     }
     uint32_t *slot = find_slot(index, first, second);

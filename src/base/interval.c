@@ -30,18 +30,13 @@ interval_set intervals_union(arena *memory, interval_set a, interval_set b)
     return set;
 }
 
-/* Returns the intersection's length, and builds it when given a set to fill. */
-static int64_t intersect(arena *memory, interval_set a, interval_set b, interval_set *common)
+int64_t intervals_overlap(interval_set a, interval_set b)
 {
     int64_t length_ns = 0;
     size_t i = 0;
     size_t j = 0;
     while (i < a.count && j < b.count) {
-        interval shared = interval_clip(a.items[i], b.items[j]);
-        length_ns += interval_length(shared);
-        if (common) {
-            intervals_append(memory, common, shared);
-        }
+        length_ns += interval_length(interval_clip(a.items[i], b.items[j]));
         if (a.items[i].end_ns < b.items[j].end_ns) {
             i++;
         } else {
@@ -49,18 +44,6 @@ static int64_t intersect(arena *memory, interval_set a, interval_set b, interval
         }
     }
     return length_ns;
-}
-
-interval_set intervals_intersect(arena *memory, interval_set a, interval_set b)
-{
-    interval_set common = {0};
-    intersect(memory, a, b, &common);
-    return common;
-}
-
-int64_t intervals_overlap(interval_set a, interval_set b)
-{
-    return intersect(NULL, a, b, NULL);
 }
 
 interval_set intervals_subtract(arena *memory, interval_set from, interval_set taken)

@@ -50,11 +50,25 @@ static inline void intervals_append(arena *memory, interval_set *set, interval s
     }
 }
 
+/* The length of a union, without the set. Spans are added as for intervals_append. */
+typedef struct {
+    int64_t length_ns;
+    int64_t end_ns;
+} union_meter;
+
+#define NEW_UNION_METER ((union_meter){0, INT64_MIN})
+
+static inline void union_meter_add(union_meter *meter, interval span)
+{
+    int64_t from_ns = max_i64(span.start_ns, meter->end_ns);
+    meter->end_ns = max_i64(span.end_ns, from_ns);
+    meter->length_ns += meter->end_ns - from_ns;
+}
+
 /* The union of spans in any order. */
 interval_set intervals_from(arena *memory, const interval *spans, size_t count);
 
 interval_set intervals_union(arena *memory, interval_set a, interval_set b);
-interval_set intervals_intersect(arena *memory, interval_set a, interval_set b);
 interval_set intervals_subtract(arena *memory, interval_set from, interval_set taken);
 
 /* What the set leaves uncovered in the window. */

@@ -13,6 +13,14 @@ typedef struct {
 /* Radix sort by rising key, for millions of rows; it notices rows that are in order already. Negate keys to fall. */
 void sort_keyed_rows(arena *scratch, keyed_row *rows, size_t count);
 
+typedef struct {
+    uint32_t *items;
+    size_t count;
+} sorted_rows;
+
+/* The rows of a column by rising key, without those whose key is NO_VALUE. It needs little more than the result. */
+sorted_rows sort_by_column(arena *memory, const int64_t *keys, size_t count);
+
 /* Merge sort, for groups and other short lists. */
 void sort_items(arena *scratch, void *items, size_t count, size_t size,
                 int (*compare)(const void *a, const void *b, const void *context), const void *context);

@@ -12,18 +12,30 @@ enum {
     FEW_RUNS = 16,
     /* From here on, rows are first dealt into buckets that fit the cache. */
     MANY_ROWS = 4 * ROWS_PER_SPAN,
+    BUCKET_ROWS = 4096,
+    MOST_BUCKETS = 4096,
 };
 
-static void insertion_sort(keyed_row *rows, size_t count)
+/* Gives up once it has shifted rows more than `budget` times; equal keys are then still in their order. */
+static bool insertion_sort(keyed_row *rows, size_t count, size_t budget)
 {
+    size_t shifts = 0;
     for (size_t i = 1; i < count; i++) {
+        if (rows[i - 1].key <= rows[i].key) {
+            continue;
+        }
         keyed_row moved = rows[i];
         size_t at = i;
         for (; at > 0 && rows[at - 1].key > moved.key; at--) {
             rows[at] = rows[at - 1];
         }
         rows[at] = moved;
+        shifts += i - at;
+        if (shifts > budget) {
+            return false;
+        }
     }
+    return true;
 }
 
 static size_t run_end(const keyed_row *rows, size_t start, size_t count)
@@ -180,7 +192,7 @@ static void sort_many(arena *parent, keyed_row *rows, size_t count)
         job.places = NEW_ARRAY(scratch, uint32_t, span_count(count) * RADIX_SIZE);
         parallel_spans(count, deal_span, &job);
         counts_to_places(job.places, span_count(count), RADIX_SIZE, job.first);
-        job.dealt = NEW_ARRAY(scratch, keyed_row, count);
+        job.dealt = UNSET_ARRAY(scratch, keyed_row, count);
         parallel_spans(count, deal_span, &job);
         parallel_for(NULL, RADIX_SIZE, sort_bucket, &job);
     }
@@ -189,8 +201,8 @@ static void sort_many(arena *parent, keyed_row *rows, size_t count)
 
 void sort_keyed_rows(arena *scratch, keyed_row *rows, size_t count)
 {
-    if (count <= SHORT_RUN) {
-        insertion_sort(rows, count);
+    /* Events are mostly in order, or nearly so. */
+    if (insertion_sort(rows, count, SHORT_RUN * SHORT_RUN + 2 * count)) {
         return;
     }
     if (count >= MANY_ROWS) {
@@ -199,12 +211,121 @@ void sort_keyed_rows(arena *scratch, keyed_row *rows, size_t count)
     }
     key_survey keys = survey_keys(rows, 0, count);
     if (keys.descents > 0) {
-        keyed_row *spare = NEW_ARRAY(scratch, keyed_row, count);
+        keyed_row *spare = UNSET_ARRAY(scratch, keyed_row, count);
         if (sort_between(rows, spare, count, keys) != rows) {
             memcpy(rows, spare, count * sizeof *rows);
         }
         arena_release(scratch, spare, count, sizeof *spare);
     }
+}
+
+typedef struct {
+    int64_t lowest;
+    int64_t highest;
+    bool is_ordered;
+} column_survey;
+
+typedef struct {
+    const int64_t *keys;
+    arena *scratch;
+    column_survey *surveys; /* By span. */
+    int64_t lowest;
+    unsigned shift;
+    size_t bucket_count;
+    uint32_t *places;
+    size_t *first;
+    uint32_t *rows;
+} column_sort;
+
+static void survey_column(void *context, size_t first, size_t end)
+{
+    const column_sort *job = context;
+    const int64_t *keys = job->keys;
+    column_survey found = {INT64_MAX, INT64_MIN, true};
+    for (size_t row = first; row < end; row++) {
+        if (keys[row] != NO_VALUE) {
+            found.is_ordered &= keys[row] >= found.highest;
+            found.lowest = min_i64(found.lowest, keys[row]);
+            found.highest = max_i64(found.highest, keys[row]);
+        }
+    }
+    job->surveys[first / ROWS_PER_SPAN] = found;
+}
+
+/* Counts the span's rows by their top bits, or once there is room for them, deals them out. */
+static void deal_column(void *context, size_t first, size_t end)
+{
+    column_sort job = *(const column_sort *)context;
+    uint32_t *places = job.places + first / ROWS_PER_SPAN * job.bucket_count;
+    /* Neighbours mostly share a bucket, whose place then stays in a register. */
+    size_t bucket = 0;
+    uint32_t place = places[0];
+    for (size_t row = first; row < end; row++) {
+        if (job.keys[row] == NO_VALUE) {
+            continue;
+        }
+        size_t own = (size_t)(((uint64_t)job.keys[row] - (uint64_t)job.lowest) >> job.shift) & (job.bucket_count - 1);
+        if (own != bucket) {
+            places[bucket] = place;
+            bucket = own;
+            place = places[bucket];
+        }
+        if (job.rows) {
+            job.rows[place] = (uint32_t)row;
+        }
+        place++;
+    }
+    places[bucket] = place;
+}
+
+static void sort_column_bucket(void *context, size_t bucket, unsigned worker)
+{
+    (void)worker;
+    const column_sort *job = context;
+    uint32_t *rows = job->rows + job->first[bucket];
+    size_t count = job->first[bucket + 1] - job->first[bucket];
+    keyed_row *keyed = UNSET_ARRAY(job->scratch, keyed_row, count);
+    for (size_t i = 0; i < count; i++) {
+        keyed[i] = (keyed_row){job->keys[rows[i]], rows[i]};
+    }
+    sort_keyed_rows(job->scratch, keyed, count);
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = keyed[i].row;
+    }
+    arena_release(job->scratch, keyed, count, sizeof *keyed);
+}
+
+sorted_rows sort_by_column(arena *memory, const int64_t *keys, size_t count)
+{
+    size_t spans = span_count(count);
+    column_sort job = {keys, arena_new(memory), .bucket_count = 1};
+    job.surveys = NEW_ARRAY(job.scratch, column_survey, spans);
+    parallel_spans(count, survey_column, &job);
+    column_survey all = {INT64_MAX, INT64_MIN, true};
+    for (const column_survey *span = job.surveys; span < job.surveys + spans; span++) {
+        all.is_ordered &= span->is_ordered && span->lowest >= all.highest;
+        all.lowest = min_i64(all.lowest, span->lowest);
+        all.highest = max_i64(all.highest, span->highest);
+    }
+    while (!all.is_ordered && job.bucket_count < MOST_BUCKETS && job.bucket_count * BUCKET_ROWS < count) {
+        job.bucket_count *= 2;
+    }
+    job.lowest = all.lowest;
+    while (job.shift < 63 && ((uint64_t)all.highest - (uint64_t)all.lowest) >> job.shift >= job.bucket_count) {
+        job.shift++;
+    }
+    job.places = NEW_ARRAY(job.scratch, uint32_t, spans * job.bucket_count);
+    job.first = NEW_ARRAY(job.scratch, size_t, job.bucket_count + 1);
+    parallel_spans(count, deal_column, &job);
+    counts_to_places(job.places, spans, job.bucket_count, job.first);
+    sorted_rows sorted = {UNSET_ARRAY(memory, uint32_t, job.first[job.bucket_count]), job.first[job.bucket_count]};
+    job.rows = sorted.items;
+    parallel_spans(count, deal_column, &job);
+    if (!all.is_ordered) {
+        parallel_for(NULL, job.bucket_count, sort_column_bucket, &job);
+    }
+    arena_free(job.scratch);
+    return sorted;
 }
 
 typedef struct {
@@ -246,7 +367,7 @@ row_buckets bucket_rows(arena *memory, const uint32_t *group_of_row, size_t row_
     size_t *first = NEW_ARRAY(memory, size_t, group_count + 1);
     bucket_pass(&job, row_count, spans);
     counts_to_places(job.places, spans, group_count, first);
-    job.rows = NEW_ARRAY(memory, uint32_t, first[group_count]);
+    job.rows = UNSET_ARRAY(memory, uint32_t, first[group_count]);
     bucket_pass(&job, row_count, spans);
     arena_release(memory, job.places, spans * group_count, sizeof(uint32_t));
     return (row_buckets){job.rows, first};

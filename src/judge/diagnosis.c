@@ -1,7 +1,9 @@
 /* Chooses what to judge, runs the rules, and gives each finding its verdict and rank. */
 #include "judge/diagnosis.h"
 
+#include "analysis/collectives.h"
 #include "analysis/steps.h"
+#include "base/task.h"
 
 scope *steady_scope(scope *given)
 {
@@ -127,9 +129,43 @@ static need_set needs_of(const scope *given)
     return needs | (describes_sms(given) ? NEED_KERNEL_CONFIG : 0);
 }
 
+/* What does not depend on the steady window is worked out while that is found. */
+static void prepare_part(void *given, size_t part, unsigned worker)
+{
+    (void)worker;
+    if (part == 0) {
+        scope_steps(given);
+    } else {
+        profile_collectives(((scope *)given)->capture);
+    }
+}
+
+/* The skills that most diagnoses need, the slowest first. */
+static void consult_usual_sources(diagnosis *exam)
+{
+    bool communicates = false;
+    for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
+        communicates |= exam->budgets[gpu].communication_ns > 0;
+    }
+    const char *usual[] = {
+        "idle_causes",       communicates ? "stragglers" : NULL,
+        "top_kernels",       describes_sms(exam->within) ? "launch_config" : NULL,
+        "tensor_core_usage", "copy_causes",
+        "capture_quality",
+    };
+    text_list analyses = {0};
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        if (usual[i]) {
+            VECTOR_PUSH(exam->memory, analyses, usual[i]);
+        }
+    }
+    consult_together(exam, analyses);
+}
+
 diagnosis *diagnose(arena *memory, scope *given, const inquiry *asked, bool may_narrow)
 {
     profile_require(given->capture, needs_of(given));
+    parallel_for(NULL, given->gpu_count > 0 ? 2 : 0, prepare_part, given);
     diagnosis *exam = NEW(memory, diagnosis);
     *exam = (diagnosis){.memory = memory, .spoken = asked->spoken, .scope_only = asked->scope_only, .given = given};
     exam->within = may_narrow ? steady_scope(given) : given;
@@ -141,6 +177,9 @@ diagnosis *diagnose(arena *memory, scope *given, const inquiry *asked, bool may_
     exam->counted = NEW_ARRAY(memory, bool, exam->within->gpu_count + 1);
     for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
         exam->counted[gpu] = true;
+    }
+    if (exam->has_work) {
+        consult_usual_sources(exam);
     }
     examine_capture(exam);
     if (exam->has_work && !exam->is_partial) {

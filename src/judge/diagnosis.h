@@ -117,6 +117,7 @@ finding *describe_health(diagnosis *exam);
 /* sources.c */
 const source *consult(diagnosis *exam, const char *analysis);
 const source *consult_in(diagnosis *exam, scope *within, const char *analysis, const value *params);
+void consult_together(diagnosis *exam, text_list analyses); /* On all cores, for `consult` to find later. */
 const value *source_summary(const diagnosis *exam, const source *from, size_t gpu);
 double source_number(const diagnosis *exam, const source *from, size_t gpu, const char *name); /* 0 if unknown. */
 bool record_is_of_gpu(const diagnosis *exam, const value *record, size_t gpu);

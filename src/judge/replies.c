@@ -200,7 +200,7 @@ static finding *reply_on_communication(const question *ask)
     diagnosis *exam = ask->exam;
     double total_ms = 0;
     for (size_t gpu = 0; gpu < exam->within->gpu_count; gpu++) {
-        total_ms += ns_to_ms(intervals_length(exam->budgets[gpu].communication));
+        total_ms += ns_to_ms(exam->budgets[gpu].communication_ns);
     }
     finding *reply = take_finding(ask, VERDICT_PROBLEM);
     if (reply) {

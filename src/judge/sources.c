@@ -1,10 +1,23 @@
 /* Running skills once each, and quoting their results as evidence. */
 #include "analysis/skill.h"
+#include "base/task.h"
 #include "judge/diagnosis.h"
 
 enum {
     QUOTED_GPUS = 8
 };
+
+static source *read_source(const diagnosis *exam, scope *within, const char *analysis, const value *params)
+{
+    source *from = NEW(exam->memory, source);
+    const skill *chosen = skill_named(exam->memory, analysis);
+    *from = (source){analysis, within, params, skill_execute(exam->memory, chosen, within, params)};
+    if (text_equal(value_get_text(from->result, "status"), "ok")) {
+        from->summary = value_get(from->result, "summary");
+        from->rows = value_get(from->result, "rows");
+    }
+    return from;
+}
 
 const source *consult_in(diagnosis *exam, scope *within, const char *analysis, const value *params)
 {
@@ -15,15 +28,32 @@ const source *consult_in(diagnosis *exam, scope *within, const char *analysis, c
             return known;
         }
     }
-    source *from = NEW(exam->memory, source);
-    const skill *chosen = skill_named(exam->memory, analysis);
-    *from = (source){analysis, within, params, skill_execute(exam->memory, chosen, within, params)};
-    if (text_equal(value_get_text(from->result, "status"), "ok")) {
-        from->summary = value_get(from->result, "summary");
-        from->rows = value_get(from->result, "rows");
-    }
+    source *from = read_source(exam, within, analysis, params);
     VECTOR_PUSH(exam->memory, exam->sources, from);
     return from;
+}
+
+typedef struct {
+    const diagnosis *exam;
+    text_list analyses;
+    source **read;
+} joint_reading;
+
+static void read_one(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const joint_reading *job = context;
+    const diagnosis *exam = job->exam;
+    job->read[index] = read_source(exam, exam->within, job->analyses.items[index], value_object(exam->memory));
+}
+
+void consult_together(diagnosis *exam, text_list analyses)
+{
+    joint_reading job = {exam, analyses, NEW_ARRAY(exam->memory, source *, analyses.count)};
+    parallel_for("Analysing", analyses.count, read_one, &job);
+    for (size_t i = 0; i < analyses.count; i++) {
+        VECTOR_PUSH(exam->memory, exam->sources, job.read[i]);
+    }
 }
 
 const source *consult(diagnosis *exam, const char *analysis)

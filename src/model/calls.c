@@ -26,22 +26,27 @@ typedef struct {
     arena *scratch;
     const stored_calls *stored;
     call_naming naming;
-    row_list order;
+    sorted_rows order;
     VECTOR(name_meaning) meanings;
     uint32_t *names; /* At first, each call's place among the meanings. */
     uint8_t *kinds;
     uint32_t *correlations;
 } call_builder;
 
-static row_fate judge_call(const void *context, size_t row, interval *times)
+static time_check check_calls(void *context, size_t first, size_t end)
 {
     const stored_calls *stored = context;
-    uint8_t event_class = stored->event_class ? stored->event_class[row] : NO_CODE;
-    if (event_class == OS_TRACE_START_CLASS || event_class == OS_TRACE_END_CLASS) {
-        return ROW_SKIPPED;
+    time_check check = {.span = EMPTY_SPAN};
+    for (size_t row = first; row < end; row++) {
+        uint8_t event_class = stored->event_class ? stored->event_class[row] : NO_CODE;
+        if (event_class == OS_TRACE_START_CLASS || event_class == OS_TRACE_END_CLASS) {
+            stored->start_ns[row] = NO_VALUE;
+        } else {
+            time_check_row(&check, &stored->start_ns[row], stored->end_ns[row],
+                           times_are_valid(stored->start_ns[row], stored->end_ns[row]));
+        }
     }
-    *times = (interval){stored->start_ns[row], stored->end_ns[row]};
-    return times_are_valid(times->start_ns, times->end_ns) ? ROW_KEPT : ROW_REJECTED;
+    return check;
 }
 
 static key_pair name_key(const void *context, size_t call)
@@ -74,19 +79,20 @@ static void fill_calls(void *context, size_t first, size_t end)
     }
 }
 
-static call_table derive_call_table(profile *capture, const stored_calls *stored, call_naming naming, arena *scratch)
+static call_table derive_call_table(profile *capture, stored_calls *stored, call_naming naming, arena *scratch)
 {
-    ordered_rows ordered = order_rows(scratch, stored->rows.count, judge_call, stored);
-    call_table calls = {.count = ordered.count, .rejected = ordered.rejected, .span = ordered.span};
-    row_list order = rows_in_order(scratch, scratch, ordered);
+    time_check check = check_times(scratch, stored->rows.count, check_calls, stored);
+    sorted_rows order = sort_by_column(scratch, stored->start_ns, stored->rows.count);
+    call_table calls = {.count = order.count, .rejected = check.rejected, .span = check.span};
     calls.start_ns = column_reorder(capture, scratch, stored->start_ns, stored->rows.count, sizeof(int64_t), order);
     calls.end_ns = column_reorder(capture, scratch, stored->end_ns, stored->rows.count, sizeof(int64_t), order);
     calls.thread = hosts_add_threads(capture, stored->global_tid, order, scratch);
+    arena_release(scratch, stored->global_tid, stored->rows.count, sizeof(int64_t));
 
     call_builder builder = {capture, scratch, stored, naming, order};
-    builder.names = NEW_ARRAY(capture->memory, uint32_t, calls.count);
-    builder.kinds = NEW_ARRAY(capture->memory, uint8_t, calls.count);
-    builder.correlations = NEW_ARRAY(capture->memory, uint32_t, calls.count);
+    builder.names = UNSET_ARRAY(capture->memory, uint32_t, calls.count);
+    builder.kinds = UNSET_ARRAY(capture->memory, uint8_t, calls.count);
+    builder.correlations = UNSET_ARRAY(capture->memory, uint32_t, calls.count);
     map_distinct(scratch, (distinct_mapping){name_key, add_meaning, &builder}, calls.count, builder.names);
     parallel_spans(calls.count, fill_calls, &builder);
     calls.name = builder.names;
@@ -128,4 +134,29 @@ void derive_overhead(profile *capture, stored_tables *stored, arena *scratch)
     append_calls(&joined, &stored->profiler_overhead);
     append_calls(&joined, &stored->cuda_overhead);
     capture->overhead = derive_call_table(capture, &joined, (call_naming){overhead_call_kind, false}, scratch);
+}
+
+typedef struct {
+    profile *capture;
+    const call_table *calls;
+    size_t thread_count;
+    row_buckets rows;
+} thread_index;
+
+static const void *build_thread_index(void *context)
+{
+    thread_index index = *(const thread_index *)context;
+    index.thread_count = profile_thread_count(index.capture);
+    index.rows = bucket_rows(index.capture->memory, index.calls->thread, index.calls->count, index.thread_count);
+    return arena_copy(index.capture->memory, &index, sizeof index);
+}
+
+row_list profile_calls_of_thread(profile *capture, const call_table *calls, uint32_t thread)
+{
+    const thread_index *index = memo_get(capture->memos, calls, build_thread_index, &(thread_index){capture, calls});
+    if (thread >= index->thread_count) {
+        return (row_list){0};
+    }
+    const size_t *first = index->rows.first + thread;
+    return (row_list){index->rows.rows + first[0], first[1] - first[0]};
 }

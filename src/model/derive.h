@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/memo.h"
 #include "model/profile.h"
 #include "os/thread.h"
 
@@ -19,11 +20,6 @@ typedef struct {
     const uint32_t *first_link; /* By call, with one more at the end. */
     const range_link *links;
 } call_attribution;
-
-typedef struct {
-    const void *key;
-    const void *built;
-} memo_entry;
 
 struct profile {
     arena *memory;
@@ -47,7 +43,7 @@ struct profile {
     const uint32_t *call_of_op;
     range_table ranges;
     call_attribution attribution;
-    VECTOR(memo_entry) memos;
+    memo_table *memos;
 };
 
 /* Whether a stored row's times describe an event. */
@@ -67,7 +63,7 @@ void hosts_index_names(profile *capture);
 uint32_t hosts_add_process(profile *capture, int64_t global_id);
 
 /* The thread of each of those rows, from a stored column of global ids. */
-const uint32_t *hosts_add_threads(profile *capture, const int64_t *global_ids, row_list rows, arena *scratch);
+const uint32_t *hosts_add_threads(profile *capture, const int64_t *global_ids, sorted_rows rows, arena *scratch);
 
 /* Each takes the stored tables it needs, which live in `scratch` and which it may change or release. */
 void derive_ops(profile *capture, stored_tables *stored, arena *scratch);
@@ -85,27 +81,26 @@ void derive_range_tree(profile *capture, uint32_t *domain, uint8_t *flags, arena
 
 /* A new column holding the rows of `order`, in that order; the stored column is released. */
 void *column_reorder(profile *capture, arena *scratch, void *stored, size_t stored_count, size_t item_size,
-                     row_list order);
+                     sorted_rows order);
 
-typedef enum {
-    ROW_KEPT,
-    ROW_REJECTED,
-    ROW_SKIPPED, /* Not an event. */
-} row_fate;
-
-/* Gives a stored row's times and what becomes of it. Called on any thread, and more than once. */
-typedef row_fate (*row_judge)(const void *context, size_t row, interval *times);
-
+/* What a check of stored times found. Rows that are not kept are marked by a start of NO_VALUE. */
 typedef struct {
-    keyed_row *keys; /* The kept rows, by start; ties keep the file's order. */
-    size_t count;
     size_t rejected;
-    interval span;
-} ordered_rows;
+    interval span; /* Of the kept rows. */
+} time_check;
 
-ordered_rows order_rows(arena *scratch, size_t row_count, row_judge judge, const void *context);
+static inline void time_check_row(time_check *check, int64_t *start_ns, int64_t end_ns, bool is_valid)
+{
+    if (is_valid) {
+        check->span = interval_hull(check->span, (interval){*start_ns, end_ns});
+    } else {
+        check->rejected++;
+        *start_ns = NO_VALUE;
+    }
+}
 
-/* The rows alone; the keys are released. */
-row_list rows_in_order(arena *memory, arena *scratch, ordered_rows ordered);
+/* Runs `check_rows` over spans of the rows, on all cores, and adds up what they find. */
+time_check check_times(arena *scratch, size_t row_count,
+                       time_check (*check_rows)(void *context, size_t first, size_t end), void *context);
 
 #endif

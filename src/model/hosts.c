@@ -101,9 +101,9 @@ static uint32_t add_thread(void *context, key_pair key)
     return registry_add(capture->memory, &capture->threads, key.first, &thread, sizeof thread);
 }
 
-const uint32_t *hosts_add_threads(profile *capture, const int64_t *global_ids, row_list rows, arena *scratch)
+const uint32_t *hosts_add_threads(profile *capture, const int64_t *global_ids, sorted_rows rows, arena *scratch)
 {
-    uint32_t *threads = NEW_ARRAY(capture->memory, uint32_t, rows.count);
+    uint32_t *threads = UNSET_ARRAY(capture->memory, uint32_t, rows.count);
     thread_column column = {capture, global_ids, rows.items};
     map_distinct(scratch, (distinct_mapping){thread_key, add_thread, &column}, rows.count, threads);
     return threads;

@@ -19,7 +19,7 @@ typedef struct {
     const stored_tables *stored;
     const gpu_columns *columns[OP_KIND_COUNT];
     size_t first_row[OP_KIND_COUNT + 1]; /* Rows are numbered through all four tables. */
-    const keyed_row *order;
+    const uint32_t *order;
     uint32_t *stream_of_op;
     VECTOR(gpu_stream) streams;
     uint32_t process_of_unowned;
@@ -50,31 +50,51 @@ static stored_op locate(const ops_builder *builder, size_t merged_row)
     return (stored_op){(op_kind)kind, merged_row - builder->first_row[kind]};
 }
 
-static row_fate judge_op(const void *context, size_t merged_row, interval *times)
+typedef struct {
+    const gpu_columns *columns;
+    int64_t *start_ns; /* This table's part of the column for all four. */
+} kind_check;
+
+static time_check check_ops(void *context, size_t first, size_t end)
 {
-    const ops_builder *builder = context;
-    stored_op op = locate(builder, merged_row);
-    *times = (interval){builder->columns[op.kind]->start_ns[op.row], builder->columns[op.kind]->end_ns[op.row]};
-    return times_are_valid(times->start_ns, times->end_ns) ? ROW_KEPT : ROW_REJECTED;
+    const kind_check *job = context;
+    time_check check = {.span = EMPTY_SPAN};
+    for (size_t row = first; row < end; row++) {
+        int64_t end_ns = job->columns->end_ns[row];
+        job->start_ns[row] = job->columns->start_ns[row];
+        time_check_row(&check, &job->start_ns[row], end_ns, times_are_valid(job->start_ns[row], end_ns));
+    }
+    return check;
 }
 
-static void count_kinds(const ops_builder *builder, op_table *ops)
+/* Also fills the table's counts and span. */
+static const uint32_t *order_ops(const ops_builder *builder, op_table *ops)
 {
-    for (size_t row = 0; ops->rejected > 0 && row < builder->first_row[OP_KIND_COUNT]; row++) {
-        interval times;
-        ops->rejected_by_kind[locate(builder, row).kind] += judge_op(builder, row, &times) == ROW_REJECTED;
-    }
+    size_t row_count = builder->first_row[OP_KIND_COUNT];
+    int64_t *start_ns = UNSET_ARRAY(builder->scratch, int64_t, row_count);
+    *ops = (op_table){0};
     for (int kind = 0; kind < OP_KIND_COUNT; kind++) {
-        ops->count_by_kind[kind] =
-            builder->first_row[kind + 1] - builder->first_row[kind] - ops->rejected_by_kind[kind];
+        size_t rows = builder->first_row[kind + 1] - builder->first_row[kind];
+        kind_check job = {builder->columns[kind], start_ns + builder->first_row[kind]};
+        time_check check = check_times(builder->scratch, rows, check_ops, &job);
+        if (rows > check.rejected) {
+            ops->span = ops->count > 0 ? interval_hull(ops->span, check.span) : check.span;
+        }
+        ops->rejected_by_kind[kind] = check.rejected;
+        ops->count_by_kind[kind] = rows - check.rejected;
+        ops->rejected += check.rejected;
+        ops->count += rows - check.rejected;
     }
+    const uint32_t *order = sort_by_column(builder->scratch, start_ns, row_count).items;
+    arena_release(builder->scratch, start_ns, row_count, sizeof *start_ns);
+    return order;
 }
 
 /* The CUDA ordinal takes the place of the thread in the process's global id. */
 static key_pair stream_key(const void *context, size_t index)
 {
     const ops_builder *builder = context;
-    stored_op op = locate(builder, builder->order[index].row);
+    stored_op op = locate(builder, builder->order[index]);
     const gpu_columns *columns = builder->columns[op.kind];
     int64_t global_id = columns->global_pid[op.row] == NO_VALUE ? 0 : columns->global_pid[op.row];
     uint32_t device = columns->device[op.row] == NO_ID ? 0 : global_tid(columns->device[op.row]);
@@ -165,10 +185,10 @@ static void fill_part(void *context, size_t first, size_t end)
 {
     const ops_builder *builder = context;
     for (size_t i = first; i < end; i++) {
-        stored_op stored = locate(builder, builder->order[i].row);
+        stored_op stored = locate(builder, builder->order[i]);
         const gpu_columns *columns = builder->columns[stored.kind];
         gpu_op *op = &builder->items[i];
-        op->kind = (uint8_t)stored.kind;
+        *op = (gpu_op){.kind = (uint8_t)stored.kind};
         op->stored_row = (uint32_t)stored.row;
         op->start_ns = columns->start_ns[op->stored_row];
         op->end_ns = columns->end_ns[op->stored_row];
@@ -206,23 +226,20 @@ void derive_ops(profile *capture, stored_tables *stored, arena *scratch)
     for (int kind = 0; kind < OP_KIND_COUNT; kind++) {
         builder.first_row[kind + 1] = builder.first_row[kind] + counts[kind];
     }
-    ordered_rows ordered = order_rows(scratch, builder.first_row[OP_KIND_COUNT], judge_op, &builder);
     op_table *ops = &capture->ops;
-    *ops = (op_table){.count = ordered.count, .rejected = ordered.rejected, .span = ordered.span};
-    count_kinds(&builder, ops);
-    builder.order = ordered.keys;
+    builder.order = order_ops(&builder, ops);
 
-    builder.stream_of_op = NEW_ARRAY(scratch, uint32_t, ops->count);
+    builder.stream_of_op = UNSET_ARRAY(scratch, uint32_t, ops->count);
     map_distinct(scratch, (distinct_mapping){stream_key, add_stream, &builder}, ops->count, builder.stream_of_op);
     ops->streams = builder.streams.items;
     ops->stream_count = builder.streams.count;
     derive_gpus(capture, builder.streams.items, scratch);
 
     add_fixed_names(&builder);
-    builder.meaning_of_kernel = NEW_ARRAY(scratch, uint32_t, counts[OP_KERNEL]);
+    builder.meaning_of_kernel = UNSET_ARRAY(scratch, uint32_t, counts[OP_KERNEL]);
     map_distinct(scratch, (distinct_mapping){kernel_key, add_meaning, &builder}, counts[OP_KERNEL],
                  builder.meaning_of_kernel);
-    builder.items = NEW_ARRAY(capture->memory, gpu_op, ops->count);
+    builder.items = UNSET_ARRAY(capture->memory, gpu_op, ops->count);
     parallel_spans(ops->count, fill_part, &builder);
     ops->items = builder.items;
 }

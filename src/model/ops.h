@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/interval.h"
+#include "base/sort.h"
 #include "model/kernel_class.h"
 #include "model/table.h"
 
@@ -139,6 +140,12 @@ static inline bool op_is_transfer(const gpu_op *op)
 {
     return op->kind == OP_COPY || op->kind == OP_MEMSET;
 }
+
+/* An operation's group, or NO_ID to leave it out. Called on any thread. */
+typedef uint32_t (*op_grouping)(const gpu_op *op, const void *context);
+
+row_buckets ops_by_group(arena *memory, const op_table *ops, op_grouping group_of, const void *context,
+                         size_t group_count);
 
 /* The host's side of a copy; MEMORY_DEVICE when it has none. */
 memory_kind copy_host_memory(const gpu_op *copy);

@@ -31,6 +31,7 @@ profile *profile_new(arena *memory, const char *path, profile_loader loader, tex
     capture->path = text_copy(memory, path);
     capture->loader = loader;
     capture->lock = os_mutex_new(memory);
+    capture->memos = memo_table_new(memory);
     capture->strings = string_pool_new(memory);
     capture->classifier = kernel_classifier_new(memory, class_rules);
     capture->processes.ids.memory = memory;
@@ -228,27 +229,16 @@ int64_t profile_start_utc_ns(profile *capture)
 
 typedef struct {
     profile *capture;
-    memo_entry entry;
     const void *(*build)(profile *capture, arena *memory);
 } memo_job;
 
-static void find_or_build(void *context)
+static const void *build_memo(void *context)
 {
-    memo_job *job = context;
-    profile *capture = job->capture;
-    for (size_t i = 0; i < capture->memos.count; i++) {
-        if (capture->memos.items[i].key == job->entry.key) {
-            job->entry = capture->memos.items[i];
-            return;
-        }
-    }
-    job->entry.built = job->build(capture, capture->memory);
-    VECTOR_PUSH(capture->memory, capture->memos, job->entry);
+    const memo_job *job = context;
+    return job->build(job->capture, job->capture->memory);
 }
 
 const void *profile_memo(profile *capture, const void *key, const void *(*build)(profile *capture, arena *memory))
 {
-    memo_job job = {capture, {key, NULL}, build};
-    os_mutex_run(capture->lock, find_or_build, &job);
-    return job.entry.built;
+    return memo_get(capture->memos, key, build_memo, &(memo_job){capture, build});
 }

@@ -49,6 +49,9 @@ const call_table *profile_os_calls(profile *capture);
 const call_table *profile_overhead(profile *capture);
 const range_table *profile_ranges(profile *capture);
 
+/* One thread's rows of one of those three tables of calls, in time order. */
+row_list profile_calls_of_thread(profile *capture, const call_table *calls, uint32_t thread);
+
 /* By the operation's index: the call that launched it, or NO_ID. A graph launch owns many operations. */
 const uint32_t *profile_launches(profile *capture);
 

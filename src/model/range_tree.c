@@ -1,5 +1,5 @@
-/* One sweep through ranges and launches in time order gives each range its parent and path, and each launch the ranges
- * that were open. */
+/* One sweep through ranges and launches in time order gives each range its parent, and each launch the ranges that
+ * were open. Another core follows a block behind and gives the ranges their paths. */
 #include <string.h>
 
 #include "base/task.h"
@@ -10,7 +10,7 @@ enum {
     /* Per thread. Past these, a launch is not attributed to the further domains or the older start/end ranges. */
     MAX_STACKS = 64,
     MAX_OPEN_START_END = 64,
-    RANGES_BETWEEN_CHECKS = 1 << 20,
+    RANGES_PER_BLOCK = 32 * 1024,
 };
 
 typedef struct {
@@ -31,14 +31,23 @@ typedef struct {
     range_table *ranges;
     arena *scratch;
     uint32_t *parent;
-    uint32_t *path; /* Holds each range's domain until its path is known. */
+    const uint32_t *domain; /* The sweep reads each before its path replaces it. */
     uint8_t *flags;
     thread_state *threads;
-    uint32_t *group_of_label; /* By string id: 1 + the label without a step's number. */
-    key_index path_keys;
-    VECTOR(range_path) paths;
+    const bool *is_launch; /* By call. */
+    size_t next_call;
+    uint32_t *first_link;
     VECTOR(range_link) links;
 } tree_builder;
+
+typedef struct {
+    profile *capture;
+    const uint32_t *parent;
+    uint32_t *path;
+    uint32_t *group_of_label; /* By string id: 1 + the label without a step's number. */
+    key_index keys;
+    VECTOR(range_path) paths;
+} path_builder;
 
 static bool *mark_launches(tree_builder *builder)
 {
@@ -168,38 +177,37 @@ static void prune_start_end(const tree_builder *builder, thread_state *thread, i
     thread->start_end.count = kept;
 }
 
-static uint32_t path_of(tree_builder *builder, uint32_t range, uint32_t domain)
+/* Replaces each range's domain by its path. */
+static void assign_paths(path_builder *builder, size_t first, size_t end)
 {
     profile *capture = builder->capture;
-    uint32_t *group = &builder->group_of_label[builder->ranges->label[range]];
-    if (*group == 0) {
-        const char *label = profile_text(capture, builder->ranges->label[range]);
-        int64_t number = 0;
-        *group = 1 + string_pool_add(capture->strings, label, nvtx_split_step_number(label, &number));
+    const uint32_t *labels = capture->ranges.label;
+    for (size_t range = first; range < end; range++) {
+        uint32_t *group = &builder->group_of_label[labels[range]];
+        if (*group == 0) {
+            const char *label = profile_text(capture, labels[range]);
+            int64_t number = 0;
+            *group = 1 + string_pool_add(capture->strings, label, nvtx_split_step_number(label, &number));
+        }
+        uint32_t domain = builder->path[range];
+        uint32_t parent = builder->parent[range] == NO_ID ? NO_ID : builder->path[builder->parent[range]];
+        builder->path[range] = key_index_add(&builder->keys, pack_ids(parent, *group - 1), domain);
+        if (builder->path[range] == builder->paths.count) {
+            uint32_t depth = parent == NO_ID ? 0 : builder->paths.items[parent].depth + 1;
+            VECTOR_PUSH(capture->memory, builder->paths, (range_path){parent, *group - 1, domain, depth});
+        }
     }
-    uint32_t parent = builder->parent[range] == NO_ID ? NO_ID : builder->path[builder->parent[range]];
-    uint32_t path = key_index_add(&builder->path_keys, pack_ids(parent, *group - 1), domain);
-    if (path == builder->paths.count) {
-        uint32_t depth = parent == NO_ID ? 0 : builder->paths.items[parent].depth + 1;
-        VECTOR_PUSH(capture->memory, builder->paths, (range_path){parent, *group - 1, domain, depth});
-    }
-    return path;
 }
 
 static void enter_range(tree_builder *builder, uint32_t range)
 {
-    uint32_t domain = builder->path[range];
     builder->parent[range] = NO_ID;
     if (builder->flags[range] & RANGE_START_END) {
         thread_state *thread = &builder->threads[builder->ranges->thread[range]];
         prune_start_end(builder, thread, builder->ranges->start_ns[range], 1);
         VECTOR_PUSH(builder->scratch, thread->start_end, range);
     } else if (!(builder->flags[range] & RANGE_MARK)) {
-        push_range(builder, range, domain);
-    }
-    builder->path[range] = path_of(builder, range, domain);
-    if (range % RANGES_BETWEEN_CHECKS == 0) {
-        task_progress("Indexing NVTX ranges", range, builder->ranges->count);
+        push_range(builder, range, builder->domain[range]);
     }
 }
 
@@ -235,41 +243,78 @@ static void attribute_launch(tree_builder *builder, size_t call)
     }
 }
 
+static void attribute_calls_before(tree_builder *builder, int64_t time_ns)
+{
+    const call_table *calls = &builder->capture->calls;
+    size_t call = builder->next_call;
+    for (; call < calls->count && calls->start_ns[call] < time_ns; call++) {
+        if (builder->is_launch[call]) {
+            attribute_launch(builder, call);
+        }
+        builder->first_link[call + 1] = (uint32_t)builder->links.count;
+    }
+    builder->next_call = call;
+}
+
+typedef struct {
+    tree_builder *tree;
+    path_builder *paths;
+    size_t first; /* Of the block to sweep. */
+} block_job;
+
+/* Each side works on a copy of its state, so that the two cores do not share a cache line. */
+static void advance_block(void *context, size_t side, unsigned worker)
+{
+    (void)worker;
+    const block_job *job = context;
+    if (side == 0) {
+        tree_builder tree = *job->tree;
+        const range_table *ranges = tree.ranges;
+        for (size_t range = job->first; range < min_size(job->first + RANGES_PER_BLOCK, ranges->count); range++) {
+            attribute_calls_before(&tree, ranges->start_ns[range]);
+            enter_range(&tree, (uint32_t)range);
+        }
+        *job->tree = tree;
+    } else {
+        path_builder paths = *job->paths;
+        assign_paths(&paths, job->first - RANGES_PER_BLOCK, job->first);
+        *job->paths = paths;
+    }
+}
+
 void derive_range_tree(profile *capture, uint32_t *domain, uint8_t *flags, arena *scratch)
 {
     range_table *ranges = &capture->ranges;
-    const call_table *calls = &capture->calls;
-    tree_builder builder = {
+    tree_builder tree = {
         .capture = capture,
         .ranges = ranges,
         .scratch = scratch,
-        .parent = NEW_ARRAY(capture->memory, uint32_t, ranges->count),
+        .parent = UNSET_ARRAY(capture->memory, uint32_t, ranges->count),
+        .domain = domain,
         .threads = NEW_ARRAY(scratch, thread_state, ranges->thread_count),
-        .group_of_label = NEW_ARRAY(scratch, uint32_t, string_pool_count(capture->strings)),
-        .path_keys = {.memory = scratch},
+        .first_link = UNSET_ARRAY(capture->memory, uint32_t, capture->calls.count + 1),
     };
-    builder.path = domain;
-    builder.flags = flags;
-    const bool *is_launch = mark_launches(&builder);
-    ranges->main_thread = find_main_threads(&builder, is_launch);
+    tree.flags = flags;
+    tree.first_link[0] = 0;
+    tree.is_launch = mark_launches(&tree);
+    ranges->main_thread = find_main_threads(&tree, tree.is_launch);
+    path_builder paths = {capture,
+                          tree.parent,
+                          NULL,
+                          NEW_ARRAY(scratch, uint32_t, string_pool_count(capture->strings)),
+                          {.memory = scratch}};
+    paths.path = domain;
 
-    uint32_t *first_link = NEW_ARRAY(capture->memory, uint32_t, calls->count + 1);
-    uint32_t range = 0;
-    for (size_t call = 0; call < calls->count; call++) {
-        if (is_launch[call]) {
-            for (; range < ranges->count && ranges->start_ns[range] <= calls->start_ns[call]; range++) {
-                enter_range(&builder, range);
-            }
-            attribute_launch(&builder, call);
-        }
-        first_link[call + 1] = (uint32_t)builder.links.count;
+    block_job job = {&tree, &paths, 0};
+    for (; job.first < ranges->count; job.first += RANGES_PER_BLOCK) {
+        task_progress("Indexing NVTX ranges", job.first, ranges->count);
+        parallel_for(NULL, job.first > 0 ? 2 : 1, advance_block, &job);
     }
-    for (; range < ranges->count; range++) {
-        enter_range(&builder, range);
-    }
-    ranges->parent = builder.parent;
-    ranges->path = builder.path;
-    ranges->paths = builder.paths.items;
-    ranges->path_count = builder.paths.count;
-    capture->attribution = (call_attribution){first_link, builder.links.items};
+    attribute_calls_before(&tree, INT64_MAX);
+    assign_paths(&paths, job.first - min_size(job.first, RANGES_PER_BLOCK), ranges->count);
+    ranges->parent = tree.parent;
+    ranges->path = paths.path;
+    ranges->paths = paths.paths.items;
+    ranges->path_count = paths.paths.count;
+    capture->attribution = (call_attribution){tree.first_link, tree.links.items};
 }

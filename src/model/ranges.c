@@ -9,6 +9,10 @@
 /* How far outside the capture a time may lie and still be taken for the profiler's absolute clock. */
 #define CLOCK_SLACK_NS INT64_C(60000000000)
 
+enum {
+    FEW_TIES = 64
+};
+
 typedef struct {
     profile *capture;
     stored_nvtx *stored;
@@ -17,7 +21,7 @@ typedef struct {
     int64_t clock_start_ns; /* NO_VALUE unless absolute times can be told from ordinary ones. */
     int64_t last_event_ns;
     atomic_size_t unclosed;
-    ordered_rows ordered;
+    sorted_rows order;
     key_index domain_keys;
     VECTOR(uint32_t) domain_names;
 } range_builder;
@@ -75,55 +79,71 @@ static uint8_t repair_row(const range_builder *builder, size_t row)
 }
 
 /* Leaves each row's flags in the column of event types. */
-static void repair_rows(void *context, size_t first, size_t end)
+static time_check repair_rows(void *context, size_t first, size_t end)
 {
     range_builder *builder = context;
     const stored_nvtx *stored = builder->stored;
+    time_check check = {.span = EMPTY_SPAN};
     size_t unclosed = 0;
     for (size_t row = first; row < end; row++) {
         uint8_t flags = repair_row(builder, row);
+        int64_t *start_ns = &stored->start_ns[row];
         stored->event_type[row] = flags;
-        unclosed += flags != NO_CODE && (flags & RANGE_UNCLOSED) && stored->start_ns[row] != NO_VALUE;
+        if (flags == NO_CODE) {
+            *start_ns = NO_VALUE;
+            continue;
+        }
+        unclosed += (flags & RANGE_UNCLOSED) && *start_ns != NO_VALUE;
+        bool is_instant_at_zero = (flags & (RANGE_MARK | RANGE_UNCLOSED)) != 0 && *start_ns == 0;
+        time_check_row(&check, start_ns, stored->end_ns[row],
+                       is_instant_at_zero || times_are_valid(*start_ns, stored->end_ns[row]));
     }
     builder->unclosed += unclosed;
+    return check;
 }
 
-static row_fate judge_range(const void *context, size_t row, interval *times)
+static void close_open_ranges(const range_builder *builder, interval span)
 {
-    const stored_nvtx *stored = context;
-    uint8_t flags = stored->event_type[row];
-    if (flags == NO_CODE) {
-        return ROW_SKIPPED;
-    }
-    *times = (interval){stored->start_ns[row], stored->end_ns[row]};
-    bool is_instant_at_zero = (flags & (RANGE_MARK | RANGE_UNCLOSED)) != 0 && times->start_ns == 0;
-    return is_instant_at_zero || times_are_valid(times->start_ns, times->end_ns) ? ROW_KEPT : ROW_REJECTED;
-}
-
-static void close_open_ranges(const range_builder *builder)
-{
-    const ordered_rows *ordered = &builder->ordered;
-    int64_t end_ns = max_i64(max_i64(builder->duration_ns, builder->last_event_ns), ordered->span.end_ns);
-    for (size_t i = 0; builder->unclosed > 0 && i < ordered->count; i++) {
-        if (builder->stored->event_type[ordered->keys[i].row] & RANGE_UNCLOSED) {
-            builder->stored->end_ns[ordered->keys[i].row] = end_ns;
+    const stored_nvtx *stored = builder->stored;
+    int64_t end_ns = max_i64(max_i64(builder->duration_ns, builder->last_event_ns), span.end_ns);
+    for (size_t row = 0, left = builder->unclosed; left > 0 && row < stored->rows.count; row++) {
+        if (stored->start_ns[row] != NO_VALUE && (stored->event_type[row] & RANGE_UNCLOSED)) {
+            stored->end_ns[row] = end_ns;
+            left--;
         }
     }
 }
 
-static void put_longer_first(const range_builder *builder)
+static void sort_by_falling_end(const range_builder *builder, uint32_t *rows, size_t count)
 {
-    keyed_row *keys = builder->ordered.keys;
-    size_t count = builder->ordered.count;
-    for (size_t first = 0, end = 1; first < count; first = end++) {
-        while (end < count && keys[end].key == keys[first].key) {
-            end++;
+    keyed_row few[FEW_TIES];
+    keyed_row *keys = count <= FEW_TIES ? few : NEW_ARRAY(builder->scratch, keyed_row, count);
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = (keyed_row){-builder->stored->end_ns[rows[i]], rows[i]};
+    }
+    sort_keyed_rows(builder->scratch, keys, count);
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = keys[i].row;
+    }
+    if (keys != few) {
+        arena_release(builder->scratch, keys, count, sizeof *keys);
+    }
+}
+
+/* Ranges that start together are ordered by the span that holds the first of them. */
+static void put_longer_first(void *context, size_t first, size_t end)
+{
+    const range_builder *builder = context;
+    const int64_t *start_ns = builder->capture->ranges.start_ns;
+    while (first > 0 && first < end && start_ns[first] == start_ns[first - 1]) {
+        first++;
+    }
+    for (size_t next = first + 1; first < end; first = next++) {
+        while (next < builder->order.count && start_ns[next] == start_ns[first]) {
+            next++;
         }
-        if (end - first > 1) {
-            for (size_t i = first; i < end; i++) {
-                keys[i].key = -builder->stored->end_ns[keys[i].row];
-            }
-            sort_keyed_rows(builder->scratch, keys + first, end - first);
+        if (next - first > 1) {
+            sort_by_falling_end(builder, builder->order.items + first, next - first);
         }
     }
 }
@@ -192,19 +212,19 @@ void derive_ranges(profile *capture, stored_tables *stored, arena *scratch)
     arena_release(scratch, nvtx->registered_text, rows, sizeof(uint32_t));
     read_domain_names(&builder);
     map_distinct(scratch, (distinct_mapping){domain_key, domain_name, &builder}, rows, nvtx->domain);
-    parallel_spans(rows, repair_rows, &builder);
-    builder.ordered = order_rows(scratch, rows, judge_range, nvtx);
-    close_open_ranges(&builder);
-    put_longer_first(&builder);
+    time_check check = check_times(scratch, rows, repair_rows, &builder);
+    close_open_ranges(&builder, check.span);
+    sorted_rows order = sort_by_column(capture->memory, nvtx->start_ns, rows);
 
     range_table *ranges = &capture->ranges;
-    *ranges = (range_table){builder.ordered.count, builder.ordered.rejected, builder.unclosed, builder.ordered.span};
-    row_list order = rows_in_order(capture->memory, scratch, builder.ordered);
+    *ranges = (range_table){order.count, check.rejected, builder.unclosed, check.span};
+    ranges->start_ns = column_reorder(capture, scratch, nvtx->start_ns, rows, sizeof(int64_t), order);
+    builder.order = order;
+    parallel_spans(order.count, put_longer_first, &builder);
     ranges->stored_row = order.items;
+    ranges->end_ns = column_reorder(capture, scratch, nvtx->end_ns, rows, sizeof(int64_t), order);
     ranges->thread = hosts_add_threads(capture, nvtx->global_tid, order, scratch);
     arena_release(scratch, nvtx->global_tid, rows, sizeof(int64_t));
-    ranges->start_ns = column_reorder(capture, scratch, nvtx->start_ns, rows, sizeof(int64_t), order);
-    ranges->end_ns = column_reorder(capture, scratch, nvtx->end_ns, rows, sizeof(int64_t), order);
     ranges->label = column_reorder(capture, scratch, nvtx->label, rows, sizeof(uint32_t), order);
     uint32_t *domain = column_reorder(capture, scratch, nvtx->domain, rows, sizeof(uint32_t), order);
     uint8_t *flags = column_reorder(capture, scratch, nvtx->event_type, rows, sizeof(uint8_t), order);

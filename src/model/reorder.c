@@ -3,85 +3,29 @@
 #include "model/derive.h"
 
 typedef struct {
-    size_t kept; /* Then the place of the span's first key. */
-    size_t rejected;
-    interval span;
-} span_tally;
+    time_check (*check_rows)(void *context, size_t first, size_t end);
+    void *context;
+    time_check *checks; /* By span. */
+} checking_job;
 
-typedef struct {
-    row_judge judge;
-    const void *context;
-    span_tally *tallies;
-    keyed_row *keys;
-} ordering_job;
-
-static void tally_span(void *context, size_t first, size_t end)
+static void check_span(void *context, size_t first, size_t end)
 {
-    ordering_job job = *(const ordering_job *)context;
-    span_tally tally = {.span = EMPTY_SPAN};
-    for (size_t row = first; row < end; row++) {
-        interval times = {0};
-        row_fate fate = job.judge(job.context, row, &times);
-        tally.kept += fate == ROW_KEPT;
-        tally.rejected += fate == ROW_REJECTED;
-        if (fate == ROW_KEPT) {
-            tally.span = interval_hull(tally.span, times);
-        }
-    }
-    job.tallies[first / ROWS_PER_SPAN] = tally;
+    const checking_job *job = context;
+    job->checks[first / ROWS_PER_SPAN] = job->check_rows(job->context, first, end);
 }
 
-static void key_span(void *context, size_t first, size_t end)
+time_check check_times(arena *scratch, size_t row_count,
+                       time_check (*check_rows)(void *context, size_t first, size_t end), void *context)
 {
-    ordering_job job = *(const ordering_job *)context;
-    keyed_row *next = job.keys + job.tallies[first / ROWS_PER_SPAN].kept;
-    for (size_t row = first; row < end; row++) {
-        interval times = {0};
-        if (job.judge(job.context, row, &times) == ROW_KEPT) {
-            *next++ = (keyed_row){times.start_ns, (uint32_t)row};
-        }
+    checking_job job = {check_rows, context, NEW_ARRAY(scratch, time_check, span_count(row_count))};
+    parallel_spans(row_count, check_span, &job);
+    time_check all = {.span = EMPTY_SPAN};
+    for (const time_check *check = job.checks; check < job.checks + span_count(row_count); check++) {
+        all.rejected += check->rejected;
+        all.span = interval_hull(all.span, check->span);
     }
-}
-
-ordered_rows order_rows(arena *scratch, size_t row_count, row_judge judge, const void *context)
-{
-    ordering_job job = {judge, context, NEW_ARRAY(scratch, span_tally, span_count(row_count)), NULL};
-    parallel_spans(row_count, tally_span, &job);
-    ordered_rows ordered = {.span = EMPTY_SPAN};
-    for (span_tally *tally = job.tallies; tally < job.tallies + span_count(row_count); tally++) {
-        size_t kept = tally->kept;
-        tally->kept = ordered.count;
-        ordered.count += kept;
-        ordered.rejected += tally->rejected;
-        ordered.span = interval_hull(ordered.span, tally->span);
-    }
-    ordered.span = ordered.count > 0 ? ordered.span : (interval){0, 0};
-    job.keys = NEW_ARRAY(scratch, keyed_row, ordered.count);
-    parallel_spans(row_count, key_span, &job);
-    sort_keyed_rows(scratch, job.keys, ordered.count);
-    ordered.keys = job.keys;
-    return ordered;
-}
-
-typedef struct {
-    const keyed_row *keys;
-    uint32_t *rows;
-} rows_job;
-
-static void copy_rows(void *context, size_t first, size_t end)
-{
-    const rows_job *job = context;
-    for (size_t i = first; i < end; i++) {
-        job->rows[i] = job->keys[i].row;
-    }
-}
-
-row_list rows_in_order(arena *memory, arena *scratch, ordered_rows ordered)
-{
-    rows_job job = {ordered.keys, NEW_ARRAY(memory, uint32_t, ordered.count)};
-    parallel_spans(ordered.count, copy_rows, &job);
-    arena_release(scratch, ordered.keys, ordered.count, sizeof(keyed_row));
-    return (row_list){job.rows, ordered.count};
+    all.span = all.span.start_ns <= all.span.end_ns ? all.span : (interval){0, 0};
+    return all;
 }
 
 typedef struct {
@@ -94,21 +38,25 @@ typedef struct {
 static void reorder_span(void *context, size_t first, size_t end)
 {
     reorder_job job = *(const reorder_job *)context;
-    for (size_t row = first; row < end; row++) {
-        if (job.item_size == sizeof(int64_t)) {
+    if (job.item_size == sizeof(int64_t)) {
+        for (size_t row = first; row < end; row++) {
             ((int64_t *)job.to)[row] = ((const int64_t *)job.from)[job.order[row]];
-        } else if (job.item_size == sizeof(uint32_t)) {
+        }
+    } else if (job.item_size == sizeof(uint32_t)) {
+        for (size_t row = first; row < end; row++) {
             ((uint32_t *)job.to)[row] = ((const uint32_t *)job.from)[job.order[row]];
-        } else {
+        }
+    } else {
+        for (size_t row = first; row < end; row++) {
             ((uint8_t *)job.to)[row] = ((const uint8_t *)job.from)[job.order[row]];
         }
     }
 }
 
 void *column_reorder(profile *capture, arena *scratch, void *stored, size_t stored_count, size_t item_size,
-                     row_list order)
+                     sorted_rows order)
 {
-    reorder_job job = {stored, arena_alloc(capture->memory, order.count, item_size), item_size, order.items};
+    reorder_job job = {stored, arena_alloc_unset(capture->memory, order.count, item_size), item_size, order.items};
     parallel_spans(order.count, reorder_span, &job);
     arena_release(scratch, stored, stored_count, item_size);
     return job.to;

@@ -58,7 +58,6 @@ static void set_operations_match_brute_force(void **state)
         sample b = random_sample(memory, &seed);
         interval window = random_span(&seed);
         interval_set either = intervals_union(memory, a.set, b.set);
-        interval_set both = intervals_intersect(memory, a.set, b.set);
         interval_set only_a = intervals_subtract(memory, a.set, b.set);
         interval_set gaps = intervals_gaps(memory, a.set, window);
         int64_t both_ns = 0;
@@ -66,7 +65,6 @@ static void set_operations_match_brute_force(void **state)
         for (int64_t at = 0; at < LENGTH; at++) {
             bool in_window = at + EARLIEST >= window.start_ns && at + EARLIEST < window.end_ns;
             assert_int_equal(holds(either, at + EARLIEST), a.covers[at] || b.covers[at]);
-            assert_int_equal(holds(both, at + EARLIEST), a.covers[at] && b.covers[at]);
             assert_int_equal(holds(only_a, at + EARLIEST), a.covers[at] && !b.covers[at]);
             assert_int_equal(holds(gaps, at + EARLIEST), in_window && !a.covers[at]);
             both_ns += a.covers[at] && b.covers[at];
@@ -74,7 +72,6 @@ static void set_operations_match_brute_force(void **state)
         }
         coverage covered = coverage_of(memory, a.set);
         assert_int_equal(intervals_overlap(a.set, b.set), both_ns);
-        assert_int_equal(intervals_length(both), both_ns);
         assert_int_equal(coverage_within(&covered, window), in_window_ns);
         arena_free(memory);
     }

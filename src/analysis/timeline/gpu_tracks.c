@@ -13,9 +13,9 @@ enum {
 static void add_activity(timeline_builder *build, arena *scratch, const gpu_budget *budget)
 {
     interval_set parts[ACTIVITY_COUNT] = {
-        budget->compute,
-        intervals_subtract(scratch, budget->communication, budget->compute),
-        intervals_subtract(scratch, budget->transfers, budget->kernels),
+        budget_times(budget, WHEN_COMPUTING),
+        intervals_subtract(scratch, budget_times(budget, WHEN_COMMUNICATING), budget_times(budget, WHEN_COMPUTING)),
+        intervals_subtract(scratch, budget_times(budget, WHEN_TRANSFERRING), budget_times(budget, WHEN_IN_KERNELS)),
     };
     size_t next[ACTIVITY_COUNT] = {0};
     for (;;) {

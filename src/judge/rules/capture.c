@@ -14,9 +14,8 @@ static void list_skipped_checks(diagnosis *exam, const value *quality)
 {
     scope *within = exam->within;
     bool communicates = false;
-
     for (size_t gpu = 0; gpu < within->gpu_count; gpu++) {
-        communicates |= exam->budgets[gpu].communication.count > 0;
+        communicates |= exam->budgets[gpu].communication_ns > 0;
     }
     if (profile_calls(within->capture)->count == 0) {
         skip(exam, "idle_causes");
@@ -115,20 +114,18 @@ static int64_t work_left_out_ns(const diagnosis *exam)
 {
     const scope *within = exam->within;
     const op_table *ops = profile_ops(within->capture);
-    arena *scratch = arena_new(exam->memory);
-    interval_set *busy = NEW_ARRAY(scratch, interval_set, ops->gpu_count);
+    union_meter *busy = NEW_ARRAY(exam->memory, union_meter, ops->gpu_count);
+    for (size_t gpu = 0; gpu < ops->gpu_count; gpu++) {
+        busy[gpu] = NEW_UNION_METER;
+    }
     for (size_t i = 0; i < ops->count; i++) {
-        interval span = interval_clip(op_span(&ops->items[i]), within->window);
-        if (interval_length(span) > 0) {
-            intervals_append(scratch, &busy[ops->items[i].gpu], span);
-        }
+        union_meter_add(&busy[ops->items[i].gpu], interval_clip(op_span(&ops->items[i]), within->window));
     }
     int64_t most_ns = 0;
     for (size_t gpu = 0; gpu < within->gpu_count; gpu++) {
-        most_ns = max_i64(most_ns,
-                          intervals_length(busy[within->gpus[gpu].index]) - intervals_length(exam->budgets[gpu].busy));
+        const gpu_budget *own = &exam->budgets[gpu];
+        most_ns = max_i64(most_ns, busy[within->gpus[gpu].index].length_ns - (own->window_ns - own->idle_ns));
     }
-    arena_free(scratch);
     return most_ns;
 }
 

@@ -44,7 +44,7 @@ static void add_gpu(skill_run *run, size_t position, const gpu_collectives *own,
         rank_waits_add(&waits, gpu->index, item->call, item->match, all_time);
         total_ns = add_saturating(total_ns, op_duration(item->op));
     }
-    coverage compute = coverage_of(run->scratch, budget->compute);
+    coverage compute = coverage_of(run->scratch, budget_times(budget, WHEN_COMPUTING));
     for (size_t i = first; i < groups->count; i++) {
         group *item = &groups->items[i];
         item->times = statistics_of(item->durations.items, item->durations.count);

@@ -44,7 +44,7 @@ static void run_overlap_breakdown(skill_run *run)
     bool communicates = false;
     for (size_t i = 0; i < run->within->gpu_count; i++) {
         const gpu_budget *budget = &budgets[i];
-        int64_t communication_ns = intervals_length(budget->communication);
+        int64_t communication_ns = budget->communication_ns;
         int64_t overlap_ns = communication_ns - budget->exposed_comm_ns;
         value *summary = skill_add_summary(run, &run->within->gpus[i]);
         budget_put(budget, summary);

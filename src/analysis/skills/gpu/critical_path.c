@@ -126,7 +126,7 @@ static void run_critical_path(skill_run *run)
     tally_table steps = tallies_new(run->scratch, sizeof(tally));
     gpu_path *paths = NEW_ARRAY(run->scratch, gpu_path, within->gpu_count);
     for (size_t g = 0; g < within->gpu_count; g++) {
-        paths[g] = (gpu_path){&steps, g, coverage_of(run->scratch, scope_budgets(within)[g].busy)};
+        paths[g] = (gpu_path){&steps, g, coverage_of(run->scratch, budget_times(&scope_budgets(within)[g], WHEN_BUSY))};
         path_walk(walker, &within->gpus[g], note_segment, &paths[g]);
     }
     tallies_rank(&steps);

@@ -89,7 +89,7 @@ static void summarise(skill_run *run, const scoped_gpu *gpu, const stored_tables
     value_set_ms(summary, "graph_ms", intervals_length(in_graphs));
     value_set_real(summary, "graph_pct", percent_of(intervals_length(in_graphs), budget->window_ns));
     value_set_real(summary, "named_kernels_pct",
-                   percent_of(intervals_length(named), intervals_length(budget->kernels)));
+                   percent_of(intervals_length(named), budget->compute_ns + budget->exposed_comm_ns));
     value_set_int(summary, "launch_count", launches.count);
     value_set_ms(summary, "total_api_ms", launches.total);
 }

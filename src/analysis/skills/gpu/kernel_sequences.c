@@ -163,7 +163,7 @@ static tally_table find_sequences(skill_run *run)
     const gpu_op **by_stream = NEW_ARRAY(scratch, const gpu_op *, count);
     coverage *busy = NEW_ARRAY(scratch, coverage, within->gpu_count);
     for (size_t g = 0; g < within->gpu_count; g++) {
-        busy[g] = coverage_of(scratch, scope_budgets(within)[g].busy);
+        busy[g] = coverage_of(scratch, budget_times(&scope_budgets(within)[g], WHEN_BUSY));
     }
     run_finder finder = {
         .run = run,

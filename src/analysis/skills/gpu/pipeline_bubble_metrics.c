@@ -21,7 +21,7 @@ static void summarise(skill_run *run, const scoped_gpu *gpu, const gpu_budget *b
         }
     }
     interval_set gaps = intervals_gaps(run->scratch, working, window);
-    coverage busy = coverage_of(run->scratch, budget->busy);
+    coverage busy = coverage_of(run->scratch, budget_times(budget, WHEN_BUSY));
     for (size_t i = 0; i < gaps.count; i++) {
         VECTOR_PUSH(run->scratch, *bubbles, (bubble){gpu, gaps.items[i], coverage_within(&busy, gaps.items[i])});
     }

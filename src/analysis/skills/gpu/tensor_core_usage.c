@@ -10,8 +10,9 @@ typedef struct {
 
 typedef struct {
     int64_t by_answer_ns[3];
-    interval_set plain_fp32;
-    interval_set other_kernels;
+    union_meter plain_fp32;
+    union_meter other_kernels;
+    union_meter all_kernels;
     int generation; /* The least compute capability that the kernels' names imply, or 0. */
 } matrix_time;
 
@@ -33,7 +34,7 @@ static int generation_of(const char *name, kernel_math math)
 
 static matrix_time measure(skill_run *run, const scoped_gpu *gpu, tally_table *kernels)
 {
-    matrix_time time = {0};
+    matrix_time time = {{0}, NEW_UNION_METER, NEW_UNION_METER, NEW_UNION_METER};
     for (size_t i = 0; i < gpu->ops.count; i++) {
         const gpu_op *op = gpu->ops.items[i];
         if (op_is_transfer(op)) {
@@ -54,8 +55,9 @@ static matrix_time measure(skill_run *run, const scoped_gpu *gpu, tally_table *k
             int64_t *sum_ns = &time.by_answer_ns[math.tensor_cores];
             *sum_ns = add_saturating(*sum_ns, op_duration(op));
         }
-        union_add_op(run->scratch, math.is_plain_fp32 ? &time.plain_fp32 : &time.other_kernels, op,
-                     run->within->window);
+        interval span = interval_clip(op_span(op), run->within->window);
+        union_meter_add(math.is_plain_fp32 ? &time.plain_fp32 : &time.other_kernels, span);
+        union_meter_add(&time.all_kernels, span);
     }
     return time;
 }
@@ -65,7 +67,7 @@ static void summarise(skill_run *run, const scoped_gpu *gpu, const matrix_time *
     int64_t window_ns = interval_length(run->within->window);
     int64_t active_ns = time->by_answer_ns[ANSWER_YES];
     int64_t known_ns = add_saturating(active_ns, time->by_answer_ns[ANSWER_NO]);
-    int64_t fp32_ns = intervals_length(time->plain_fp32);
+    int64_t fp32_ns = time->plain_fp32.length_ns;
     three_way has_cores = gpu_has_tensor_cores(gpu->device);
     bool has_tf32 = gpu->device->compute_major >= 8;
     if (has_cores == ANSWER_UNKNOWN && time->generation > 0) {
@@ -84,7 +86,7 @@ static void summarise(skill_run *run, const scoped_gpu *gpu, const matrix_time *
     value_set_real(summary, "tc_achieved_pct", percent_of(active_ns, known_ns));
     value_set_ms(summary, "fp32_matrix_ms", fp32_ns);
     value_set_real(summary, "fp32_matrix_pct", percent_of(fp32_ns, window_ns));
-    value_set_ms(summary, "fp32_matrix_alone_ms", fp32_ns - intervals_overlap(time->plain_fp32, time->other_kernels));
+    value_set_ms(summary, "fp32_matrix_alone_ms", time->all_kernels.length_ns - time->other_kernels.length_ns);
 }
 
 static void add_row(skill_run *run, const matrix_kernel *kernel)

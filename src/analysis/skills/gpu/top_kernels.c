@@ -2,12 +2,15 @@
 #include <string.h>
 
 #include "analysis/skill.h"
+#include "base/task.h"
 
 typedef struct {
     const gpu_op *example;
     const char *name;
     statistics durations;
     int64_t in_window_ns;
+    size_t count;
+    int64_t *each_ns;
 } kernel_group;
 
 static int compare_groups(const void *left, const void *right, const void *unused)
@@ -24,33 +27,49 @@ static uint32_t name_of(const gpu_op *op, bool by_short_name)
     return by_short_name ? op->short_name : op->name;
 }
 
+static void summarise_group(void *groups, size_t number, unsigned worker)
+{
+    (void)worker;
+    kernel_group *group = (kernel_group *)groups + number;
+    group->durations = statistics_of(group->each_ns, group->count);
+}
+
 static kernel_group *group_kernels(skill_run *run, size_t *group_count)
 {
     op_list ops = run->within->ops;
     bool by_short_name = text_equal(value_get_text(run->params, "group_by"), "short");
     key_index names = {.memory = run->scratch};
-    uint32_t *group_of_op = NEW_ARRAY(run->scratch, uint32_t, ops.count);
+    VECTOR(kernel_group) groups = {0};
+    uint32_t *group_of_op = UNSET_ARRAY(run->scratch, uint32_t, ops.count);
     for (size_t i = 0; i < ops.count; i++) {
         const gpu_op *op = ops.items[i];
         group_of_op[i] = op->kind == OP_KERNEL ? key_index_add(&names, name_of(op, by_short_name), 0) : NO_ID;
-    }
-    *group_count = names.keys.count;
-    row_buckets buckets = bucket_rows(run->scratch, group_of_op, ops.count, *group_count);
-    int64_t *durations_ns = NEW_ARRAY(run->scratch, int64_t, ops.count);
-    kernel_group *groups = NEW_ARRAY(run->scratch, kernel_group, *group_count);
-    for (size_t number = 0; number < *group_count; number++) {
-        kernel_group *group = &groups[number];
-        size_t count = 0;
-        for (size_t at = buckets.first[number]; at < buckets.first[number + 1]; at++) {
-            group->example = ops.items[buckets.rows[at]];
-            group->in_window_ns += interval_length(interval_clip(op_span(group->example), run->within->window));
-            durations_ns[count++] = op_duration(group->example);
+        if (group_of_op[i] == groups.count) {
+            VECTOR_PUSH(run->scratch, groups,
+                        (kernel_group){.name = scope_text(run->within, name_of(op, by_short_name))});
         }
-        group->name = scope_text(run->within, (uint32_t)names.keys.items[number].first);
-        group->durations = statistics_of(durations_ns, count);
+        if (group_of_op[i] != NO_ID) {
+            kernel_group *group = &groups.items[group_of_op[i]];
+            group->example = op;
+            group->in_window_ns += interval_length(interval_clip(op_span(op), run->within->window));
+            group->count++;
+        }
     }
-    sort_items(run->scratch, groups, *group_count, sizeof *groups, compare_groups, NULL);
-    return groups;
+    /* Each group's part of the array is filled from its end, and so is left pointing at its start. */
+    int64_t *durations_ns = UNSET_ARRAY(run->scratch, int64_t, ops.count);
+    for (size_t number = 0; number < groups.count; number++) {
+        durations_ns += groups.items[number].count;
+        groups.items[number].each_ns = durations_ns;
+    }
+    for (size_t i = ops.count; i-- > 0;) {
+        if (group_of_op[i] != NO_ID) {
+            *--groups.items[group_of_op[i]].each_ns = op_duration(ops.items[i]);
+        }
+    }
+    parallel_for(NULL, groups.count, summarise_group, groups.items);
+    sort_items(run->scratch, groups.items, groups.count, sizeof *groups.items, compare_groups, NULL);
+    *group_count = groups.count;
+    return groups.items;
 }
 
 /* Returns the sum of all kernels' durations. */

@@ -23,7 +23,7 @@ static tally_table idle_by_process(skill_run *run, interval_set *any_idle)
     const op_table *ops = profile_ops(run->capture);
     interval_set *idle = NEW_ARRAY(run->scratch, interval_set, within->gpu_count);
     for (size_t g = 0; g < within->gpu_count; g++) {
-        idle[g] = intervals_gaps(run->scratch, scope_budgets(within)[g].busy, within->window);
+        idle[g] = intervals_gaps(run->scratch, budget_times(&scope_budgets(within)[g], WHEN_BUSY), within->window);
         *any_idle = intervals_union(run->scratch, *any_idle, idle[g]);
     }
     tally_table processes = tallies_new(run->scratch, sizeof(process_idle));

@@ -74,7 +74,8 @@ static level_series summarise(skill_run *run, size_t g, queue_changes changes, c
     }
     levels_finish(&depth);
     const gpu_budget *budget = &scope_budgets(within)[g];
-    int64_t starved_ns = budget->window_ns - intervals_length(intervals_union(run->scratch, occupied, budget->busy));
+    int64_t starved_ns =
+        budget->window_ns - intervals_length(intervals_union(run->scratch, occupied, budget_times(budget, WHEN_BUSY)));
     value *summary = skill_add_summary(run, &within->gpus[g]);
     put_depth(summary, &depth.whole);
     value_set_ms(summary, "idle_and_empty_ms", starved_ns);

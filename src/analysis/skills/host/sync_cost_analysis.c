@@ -70,7 +70,7 @@ static void run_sync_cost_analysis(skill_run *run)
     coverage *busy = NEW_ARRAY(run->scratch, coverage, within->gpu_count);
     for (size_t g = 0; g < within->gpu_count; g++) {
         tallies_get(&by_gpu, g, 0);
-        busy[g] = coverage_of(run->scratch, scope_budgets(within)[g].busy);
+        busy[g] = coverage_of(run->scratch, budget_times(&scope_budgets(within)[g], WHEN_BUSY));
     }
     for (size_t i = 0; i < syncs.count; i++) {
         const host_sync *sync = &syncs.items[i];

@@ -17,7 +17,7 @@ typedef enum {
 static const char *const cause_names[] = {"small", "on_device", "peer", "pageable", "link", "unified"};
 
 typedef struct {
-    interval_set running;
+    union_meter with_winners; /* With kernels and the causes that take its time. */
     int64_t count;
     int64_t size_bytes;
     int64_t to_device_ns;
@@ -46,7 +46,6 @@ static transfer_cause cause_of(const gpu_op *op)
 static void add_transfer(skill_run *run, transfer_group *group, const gpu_op *op)
 {
     interval clipped = interval_clip(op_span(op), run->within->window);
-    intervals_append(run->scratch, &group->running, clipped);
     group->count++;
     group->size_bytes = add_saturating(group->size_bytes, max_i64(0, op->size_bytes));
     group->total_ns = add_saturating(group->total_ns, op_duration(op));
@@ -61,15 +60,24 @@ static void add_transfer(skill_run *run, transfer_group *group, const gpu_op *op
 static transfer_group *group_transfers(skill_run *run, const scoped_gpu *gpu, const gpu_budget *budget)
 {
     transfer_group *groups = NEW_ARRAY(run->scratch, transfer_group, TRANSFER_CAUSE_COUNT);
+    for (size_t cause = 0; cause < TRANSFER_CAUSE_COUNT; cause++) {
+        groups[cause].with_winners = NEW_UNION_METER;
+    }
     for (size_t i = 0; i < gpu->ops.count; i++) {
-        if (op_is_transfer(gpu->ops.items[i])) {
-            add_transfer(run, &groups[cause_of(gpu->ops.items[i])], gpu->ops.items[i]);
+        const gpu_op *op = gpu->ops.items[i];
+        size_t last = op_is_transfer(op) ? cause_of(op) : TRANSFER_CAUSE_COUNT - 1;
+        interval span = interval_clip(op_span(op), run->within->window);
+        for (size_t cause = 0; cause <= last; cause++) {
+            union_meter_add(&groups[cause].with_winners, span);
+        }
+        if (op_is_transfer(op)) {
+            add_transfer(run, &groups[last], op);
         }
     }
-    interval_set exposed = intervals_subtract(run->scratch, budget->transfers, budget->kernels);
+    int64_t taken_ns = budget->compute_ns + budget->exposed_comm_ns;
     for (size_t cause = TRANSFER_CAUSE_COUNT; cause-- > 0;) {
-        groups[cause].exposed_ns = intervals_overlap(exposed, groups[cause].running);
-        exposed = intervals_subtract(run->scratch, exposed, groups[cause].running);
+        groups[cause].exposed_ns = groups[cause].with_winners.length_ns - taken_ns;
+        taken_ns = groups[cause].with_winners.length_ns;
     }
     return groups;
 }

@@ -75,7 +75,7 @@ static upload_bin fill_bins(skill_run *run, const scoped_gpu *gpu, upload_bin *b
             bins[b].time_ns = add_saturating(bins[b].time_ns, inside_ns);
         }
     }
-    interval_set kernels = scope_budgets(run->within)[gpu - run->within->gpus].kernels;
+    interval_set kernels = budget_times(&scope_budgets(run->within)[gpu - run->within->gpus], WHEN_IN_KERNELS);
     coverage exposed = coverage_of(run->scratch, intervals_subtract(run->scratch, active, kernels));
     for (size_t b = 0; b < count; b++) {
         bins[b].exposed_ns = coverage_within(&exposed, bins[b].span);

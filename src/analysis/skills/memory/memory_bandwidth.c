@@ -147,13 +147,13 @@ static void run_memory_bandwidth(skill_run *run)
     const gpu_budget *budgets = scope_budgets(run->within);
     tally_table groups = tallies_new(run->scratch, sizeof(copy_group));
     for (size_t g = 0; g < run->within->gpu_count; g++) {
-        summarise(run, &run->within->gpus[g], budgets[g].kernels, &groups);
+        summarise(run, &run->within->gpus[g], budget_times(&budgets[g], WHEN_IN_KERNELS), &groups);
     }
     tallies_rank(&groups);
     size_t wanted = skill_rows_wanted(run, groups.count);
     for (size_t i = 0; i < wanted; i++) {
         const copy_group *group = tallies_at(&groups, i);
-        interval_set kernels = budgets[group->gpu - run->within->gpus].kernels;
+        interval_set kernels = budget_times(&budgets[group->gpu - run->within->gpus], WHEN_IN_KERNELS);
         value *row = skill_add_row(run, group->gpu);
         value_set_text(row, "direction", copy_direction_name(group->first->direction));
         value_set_text(row, "memory", memory_kind_name(copy_host_memory(group->first)));

@@ -24,7 +24,7 @@ static void add_copy(skill_run *run, copy_group *group, const gpu_op *copy)
 
 static int64_t exposed_time(const copy_group *group, const gpu_budget *budget)
 {
-    return intervals_length(group->running) - intervals_overlap(group->running, budget->kernels);
+    return intervals_length(group->running) - intervals_overlap(group->running, budget_times(budget, WHEN_IN_KERNELS));
 }
 
 static void put_figures(value *record, const copy_group *group, const gpu_budget *budget)

@@ -102,9 +102,10 @@ static void summarise(skill_run *run, const scoped_gpu *gpu, const gpu_budget *b
     value_set_real(summary, "repeated_mb", bytes_to_mb(found->repeated_bytes));
     value_set_ms(summary, "migration_ms", active_ns);
     value_set_real(summary, "migration_pct", percent_of(active_ns, budget->window_ns));
-    value_set_ms(summary, "exposed_ms", active_ns - intervals_overlap(found->active, budget->kernels));
+    value_set_ms(summary, "exposed_ms",
+                 active_ns - intervals_overlap(found->active, budget_times(budget, WHEN_IN_KERNELS)));
     value_set_ms(summary, "on_demand_ms", on_demand_ns);
-    value_set_ms(summary, "in_kernels_ms", intervals_overlap(found->on_demand, budget->kernels));
+    value_set_ms(summary, "in_kernels_ms", intervals_overlap(found->on_demand, budget_times(budget, WHEN_IN_KERNELS)));
     value_set_ms(summary, "affected_kernel_ms", affected_kernel_time(run, gpu, found->on_demand));
 }
 
