@@ -12,6 +12,7 @@
 
 enum {
     ALIGNMENT = 16,
+    FIRST_SHARED_BYTES = 8 * 1024, /* Most scratch arenas need little. */
     SHARED_BLOCK_BYTES = 64 * 1024,
     /* Under AddressSanitizer every allocation stands alone, so that overruns are seen. */
     LARGE_BYTES = ADDRESS_SANITIZER ? 0 : 8 * 1024,
@@ -175,11 +176,12 @@ void *arena_alloc(arena *memory, size_t count, size_t size)
     bytes = bytes == 0 ? ALIGNMENT : (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     lock(memory);
     if (memory->spare_bytes < bytes) {
+        size_t block_bytes = memory->spare ? SHARED_BLOCK_BYTES : FIRST_SHARED_BYTES;
         unlock(memory);
-        char *fresh = allocate_block(memory, SHARED_BLOCK_BYTES, true);
+        char *fresh = allocate_block(memory, block_bytes, true);
         lock(memory);
         memory->spare = fresh;
-        memory->spare_bytes = SHARED_BLOCK_BYTES;
+        memory->spare_bytes = block_bytes;
     }
     void *data = memory->spare;
     memory->spare += bytes;

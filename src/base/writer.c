@@ -10,7 +10,7 @@
 #include "base/task.h"
 
 enum {
-    FILE_BUFFER_BYTES = 256 * 1024,
+    FILE_BUFFER_BYTES = 128 * 1024,
     NUMBER_BYTES = 32,
 };
 
@@ -25,7 +25,7 @@ writer *writer_to_file(arena *memory, os_file *file)
 {
     writer *out = writer_to_memory(memory);
     out->file = file;
-    out->data = arena_alloc(memory, FILE_BUFFER_BYTES, 1);
+    out->data = arena_alloc_unset(memory, FILE_BUFFER_BYTES, 1);
     out->capacity = FILE_BUFFER_BYTES;
     return out;
 }

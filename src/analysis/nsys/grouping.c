@@ -59,7 +59,7 @@ void grouping_finish(grouping *groups)
 
 int64_t *grouping_arrange(const grouping *groups, const int64_t *values)
 {
-    int64_t *arranged = NEW_ARRAY(groups->memory, int64_t, groups->group_of_sample.count);
+    int64_t *arranged = UNSET_ARRAY(groups->memory, int64_t, groups->group_of_sample.count);
     uint32_t *next = arena_copy(groups->memory, groups->first, (groups->keys.count + 1) * sizeof *next);
     for (size_t sample = 0; sample < groups->group_of_sample.count; sample++) {
         arranged[next[groups->group_of_sample.items[sample]]++] = values[sample];

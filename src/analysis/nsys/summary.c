@@ -1,5 +1,11 @@
-/* The summary engine. Totals are made at once, to sort by; the rest when a row is shown, and so on all cores. */
+/* The summary engine. With very many groups, only totals are made at once, to sort by; the rest when a row is shown. */
 #include "analysis/nsys/summary.h"
+
+#include "base/task.h"
+
+enum {
+    FEW_GROUPS = 4096
+};
 
 void summary_collect_rows(summary *into, const summary_source *source, row_list rows)
 {
@@ -54,7 +60,7 @@ static void fill_row(const void *state, size_t group, nsys_row *row)
     nsys_quantity first_column = job->asked->report->columns[0].quantity;
     group_key key = made->groups->keys.items[group];
     const summary_source *source = source_of(job, key);
-    statistics spread = group_statistics(made->groups, made->arranged, group);
+    statistics spread = made->spreads ? made->spreads[group] : group_statistics(made->groups, made->arranged, group);
     if (first_column == NSYS_PERCENT) {
         put_rounded(row, spread.count > 0 && made->total != 0 ? (double)spread.sum * 100 / made->total : (double)NAN);
     }
@@ -75,6 +81,13 @@ static void fill_row(const void *state, size_t group, nsys_row *row)
     end_text(row);
 }
 
+static void find_spread(void *context, size_t group, unsigned worker)
+{
+    (void)worker;
+    const summary *made = context;
+    made->spreads[group] = group_statistics(made->groups, made->arranged, group);
+}
+
 bool nsys_run_summary(nsys_job *job, nsys_table *table)
 {
     const summary_plan *plan = job->asked->report->summary;
@@ -89,12 +102,16 @@ bool nsys_run_summary(nsys_job *job, nsys_table *table)
     grouping_finish(made->groups);
     made->arranged = grouping_arrange(made->groups, made->values.items);
     arena_release(job->memory, made->values.items, made->values.capacity, sizeof(int64_t));
+    if (made->groups->keys.count <= FEW_GROUPS) {
+        made->spreads = NEW_ARRAY(job->memory, statistics, made->groups->keys.count);
+        parallel_for(NULL, made->groups->keys.count, find_spread, made);
+    }
 
     row_order order = groups_by_label(made->groups, write_label, job);
     size_t listed = 0;
     for (size_t i = 0; i < order.count; i++) {
         uint32_t group = order.items[i].row;
-        int64_t sum = group_sum(made->groups, made->arranged, group);
+        int64_t sum = made->spreads ? made->spreads[group].sum : group_sum(made->groups, made->arranged, group);
         made->total += sum == NO_VALUE ? 0 : (double)sum;
         if (sum > 0 || !plan->only_positive) {
             order.items[listed++] =

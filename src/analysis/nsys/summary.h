@@ -35,6 +35,7 @@ struct summary {
     VECTOR(int64_t) values;
     uint32_t source; /* The one being collected. */
     int64_t *arranged;
+    statistics *spreads; /* By group, if they are few. */
     double total;
 };
 

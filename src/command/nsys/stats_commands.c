@@ -8,11 +8,16 @@
 #include "os/system.h"
 #include "render/nsys/format.h"
 
+enum {
+    SMALL_PROFILE_BYTES = 8 * 1000 * 1000
+};
+
 typedef struct {
     nsys_request asked;
     nsys_format format;
     const char *output; /* "-", "@command" or a file's path. */
     bool to_file;
+    const nsys_result *result; /* If it was worked out ahead. */
 } delivery;
 
 typedef struct {
@@ -202,7 +207,7 @@ static void deliver(stats_run *run, arena *memory, const delivery *planned)
         write_format(run->status, "SKIPPED: output file %s exists.\n\n", text_printable(memory, planned->output));
         return;
     }
-    nsys_result result = nsys_run(memory, run->capture, &planned->asked, &run->targets);
+    nsys_result result = planned->result ? *planned->result : nsys_run(memory, run->capture, &planned->asked, &run->targets);
     bool has_rows = result.available && result.table.row_count > 0;
     announce(run, memory, planned);
     if (planned->to_file) {
@@ -311,6 +316,31 @@ static void load_profile(stats_run *run, need_set needs)
     warn_of_each(run, facts);
 }
 
+typedef struct {
+    const stats_run *run;
+    delivery *planned;
+} early_work;
+
+static void work_out(void *context)
+{
+    const early_work *job = context;
+    arena *memory = arena_new(job->run->call->memory);
+    nsys_result result = nsys_run(memory, job->run->capture, &job->planned->asked, &job->run->targets);
+    job->planned->result = arena_copy(memory, &result, sizeof result);
+}
+
+/* A report that fails here fails again in its turn, after those before it have been shown. */
+static void work_out_ahead(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const early_work *all = context;
+    early_work job = {all->run, &all->planned[index]};
+    error caught;
+    if (!would_overwrite(job.run, job.planned) && !guard(work_out, &job, &caught)) {
+        job.planned->result = NULL;
+    }
+}
+
 static void run_deliveries(stats_run *run, bool for_rules)
 {
     arena *memory = run->call->memory;
@@ -334,6 +364,10 @@ static void run_deliveries(stats_run *run, bool for_rules)
     if (deliveries.count > 0) {
         load_profile(run, needs);
         run->targets = nsys_targets_resolve(memory, run->capture, targets);
+    }
+    /* The reports of a large profile each use all cores, and would not fit in memory together. */
+    if (deliveries.count > 1 && os_path_examine(profile_path(run->capture)).size_bytes <= SMALL_PROFILE_BYTES) {
+        parallel_for(NULL, deliveries.count, work_out_ahead, &(early_work){run, deliveries.items});
     }
     for (size_t i = 0; i < deliveries.count; i++) {
         arena *scratch = arena_new(memory);

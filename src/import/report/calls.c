@@ -167,12 +167,12 @@ static void decode_wddm(batch_decoder *decoder, const message_fields *call)
 }
 
 /* Whether a call is no more than one row of its table: it gives no rows to others and takes no running number.
- * `rest` is what follows its class. */
+ * `rest` holds all that follows its class. */
 static bool is_one_row(nvidia_table_id table, uint64_t event_class, cursor rest)
 {
     if (table == NVIDIA_OSRT_API || table == NVIDIA_SYSCALL) {
         wire_field field;
-        while (message_field(&rest, &field)) {
+        while (message_seek(&rest, CALL_FRAMES, CALL_ARGUMENTS, &field)) {
             if (field.number == CALL_FRAMES || field.number == CALL_ARGUMENTS) {
                 return false;
             }
@@ -189,7 +189,16 @@ void decode_call(batch_decoder *decoder, const uint8_t *start, const uint8_t *en
     cursor body = {start, end, decoder->origin};
     cursor rest = body;
     wire_field found;
-    uint64_t event_class = message_seek(&rest, CALL_CLASS, CALL_CLASS, &found) ? found.integer : 0;
+    /* Calls of one sort come in runs, so after a wanted one the next is read whole straight away. */
+    message_fields call;
+    bool is_read = decoder->wanted_last_call;
+    uint64_t event_class = 0;
+    if (is_read) {
+        fields_read(&call, body);
+        event_class = fields_integer(&call, CALL_CLASS);
+    } else if (message_seek(&rest, CALL_CLASS, CALL_CLASS, &found)) {
+        event_class = found.integer;
+    }
     if (event_class >= CLASS_LIMIT || event_class == CLASS_MEMORY_TRANSFER) {
         decoder_skip(decoder, SKIPPED_CALL, event_class);
         return;
@@ -198,12 +207,14 @@ void decode_call(batch_decoder *decoder, const uint8_t *start, const uint8_t *en
         return;
     }
     nvidia_table_id table = (nvidia_table_id)(TABLE_OF_CLASS[event_class] - 1);
-    if (!sink_wants(&decoder->sink, table) && is_one_row(table, event_class, rest)) {
+    decoder->wanted_last_call = sink_wants(&decoder->sink, table);
+    if (!decoder->wanted_last_call && is_one_row(table, event_class, rest)) {
         decoder->sink.rows[table]++;
         return;
     }
-    message_fields call;
-    fields_read(&call, body);
+    if (!is_read) {
+        fields_read(&call, body);
+    }
     if (table == NVIDIA_CUPTI_ACTIVITY_KIND_OPENACC_OTHER) {
         decode_openacc(decoder, &call);
         return;

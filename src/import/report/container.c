@@ -237,7 +237,7 @@ cursor report_read_batch(const report_container *container, size_t index, block_
             arena_release(buffer->memory, buffer->data, buffer->capacity, 1);
         }
         buffer->capacity = needed + needed / 2;
-        buffer->data = arena_alloc(buffer->memory, buffer->capacity, 1);
+        buffer->data = arena_alloc_unset(buffer->memory, buffer->capacity, 1);
     }
     snprintf(buffer->origin, sizeof buffer->origin, "%s: event batch %zu of %zu at byte %" PRIu64,
              container->file->path, index + 1, container->batches.count, block.offset);

@@ -14,6 +14,7 @@ typedef struct {
     const char *origin; /* Names the batch in errors. */
     uint64_t position;  /* Of the current event; it rises through the file. */
     writer *blob;       /* Made on first use. */
+    bool wanted_last_call;
 } batch_decoder;
 
 /* Whether a table's rows have to be looked for: the survey counts them all. */

@@ -58,11 +58,24 @@ static ALWAYS_INLINE bool message_field(cursor *message, wire_field *field)
     return true;
 }
 
+/* Reads a field that is a number with a tag of one byte, as most are. Returns where it ends, or NULL for any other. */
+static ALWAYS_INLINE const uint8_t *plain_number_field(const uint8_t *at, const uint8_t *end, uint64_t *number)
+{
+    const uint8_t *after = (*at & 0x87) == 0 ? unchecked_varint(at + 1, number) : NULL;
+    return after && after <= end ? after : NULL;
+}
+
 /* Moves past the next field whose number is in [lowest, highest]. False at the message's end. */
 static ALWAYS_INLINE bool message_seek(cursor *message, uint32_t lowest, uint32_t highest, wire_field *field)
 {
-    while (message_field(message, field)) {
-        if (field->number >= lowest && field->number <= highest) {
+    while (message->next < message->end) {
+        uint64_t skipped = 0;
+        uint32_t number = *message->next >> 3;
+        bool is_wanted = number >= lowest && number <= highest;
+        const uint8_t *after = is_wanted ? NULL : plain_number_field(message->next, message->end, &skipped);
+        if (after) {
+            message->next = after;
+        } else if (message_field(message, field) && field->number >= lowest && field->number <= highest) {
             return true;
         }
     }

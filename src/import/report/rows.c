@@ -3,15 +3,25 @@
 
 #define ALL_FIELDS UINT64_MAX
 
-static ALWAYS_INLINE void read_until(message_fields *fields, cursor message, uint64_t missing)
+static ALWAYS_INLINE void read_until(message_fields *fields, cursor message, uint64_t missing, bool reads_all)
 {
     fields_clear(fields, message.origin);
-    wire_field field;
-    while (missing != 0 && message_field(&message, &field)) {
+    wire_field field = {0};
+    while (missing != 0 && message.next < message.end) {
+        uint64_t integer = 0;
+        unsigned number = *message.next >> 3;
+        const uint8_t *after = plain_number_field(message.next, message.end, &integer);
+        if (after && number != 0) {
+            fields_set_integer(fields, number, integer);
+            missing &= reads_all ? ALL_FIELDS : ~((uint64_t)1 << number);
+            message.next = after;
+            continue;
+        }
+        message_field(&message, &field);
         if (field.number == 0 || field.number >= DERIVED_ID) {
             continue;
         }
-        missing &= field.number < 64 ? ~((uint64_t)1 << field.number) : ALL_FIELDS;
+        missing &= !reads_all && field.number < 64 ? ~((uint64_t)1 << field.number) : ALL_FIELDS;
         if (field.type == WIRE_VARINT) {
             fields_set_integer(fields, field.number, field.integer);
         } else if (field.type == WIRE_BYTES) {
@@ -25,7 +35,7 @@ static ALWAYS_INLINE void read_until(message_fields *fields, cursor message, uin
 
 void fields_read_between(message_fields *fields, const uint8_t *start, const uint8_t *end, const char *origin)
 {
-    read_until(fields, (cursor){start, end, origin}, ALL_FIELDS);
+    read_until(fields, (cursor){start, end, origin}, ALL_FIELDS, true);
 }
 
 uint64_t nested_fields_of(const nvidia_column *const *columns, size_t count)
@@ -57,7 +67,7 @@ static const message_fields *follow(const uint8_t *path, const message_fields *f
             return NULL;
         }
         if (nested->number[depth] != path[depth]) {
-            read_until(&nested->level[depth], fields_bytes(fields, path[depth]), nested->wanted);
+            read_until(&nested->level[depth], fields_bytes(fields, path[depth]), nested->wanted, false);
             nested->number[depth] = path[depth];
             nested->number[depth + 1] = 0;
         }
