@@ -45,6 +45,13 @@ void task_progress(const char *activity, size_t done, size_t total)
     }
 }
 
+void task_before_output(void)
+{
+    if (current && current->on_output) {
+        current->on_output(current->listener);
+    }
+}
+
 unsigned task_threads(void)
 {
     unsigned threads = current && current->threads ? current->threads : os_core_count();

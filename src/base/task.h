@@ -12,6 +12,7 @@ typedef struct {
     unsigned threads;      /* 0: all cores. */
     /* Optional. Called often and from any thread, so it throttles itself; it must not fail. Total 0 is unknown. */
     void (*on_progress)(void *listener, const char *activity, size_t done, size_t total);
+    void (*on_output)(void *listener); /* Optional: see task_before_output. */
     void *listener;
 } task;
 
@@ -27,6 +28,9 @@ bool task_is_cancelled(void);
 
 /* Reports progress, and checks for cancellation. */
 void task_progress(const char *activity, size_t done, size_t total);
+
+/* Something else is about to use the terminal: progress is hidden until the next report of it. */
+void task_before_output(void);
 
 unsigned task_threads(void);
 

@@ -67,7 +67,7 @@ static int run_command(program *self, command_choice choice)
     }
     self->running.threads = (unsigned)value_get_int(common, "threads", 0);
     call.format = value_get_text(common, "format");
-    progress_attach(&self->running);
+    progress_attach(self->session_memory, &self->running);
     if (choice.chosen->run_words) {
         return choice.chosen->run_words(&call, choice.rest.items, choice.rest.count);
     }
@@ -76,7 +76,7 @@ static int run_command(program *self, command_choice choice)
         return served->serve(&call);
     }
     const value *result = served->run(&call);
-    progress_clear(&self->running);
+    task_before_output();
     output_result(memory, served, result, call.format);
     return served->exit_code ? served->exit_code(result) : EXIT_RAN;
 }
@@ -136,7 +136,6 @@ int main(int argc, char **argv)
     os_catch_interrupts(&self.running.cancelled);
     error caught;
     bool succeeded = task_run(&self.running, run_program, &self, &caught);
-    progress_clear(&self.running);
     arena_free(self.request_memory);
     arena_free(self.session_memory);
     return succeeded ? self.exit_code : report_failure(&self, &caught);

@@ -2,12 +2,10 @@
 #ifndef NSIFT_CLI_PROGRESS_H
 #define NSIFT_CLI_PROGRESS_H
 
+#include "base/arena.h"
 #include "base/task.h"
 
-/* Does nothing unless standard error is a terminal. */
-void progress_attach(task *running);
-
-/* Erases the line, before anything else is shown. */
-void progress_clear(task *running);
+/* Does nothing unless standard error is a terminal. `owner` must outlive the task's run; freeing it erases the line. */
+void progress_attach(arena *owner, task *running);
 
 #endif

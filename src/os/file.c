@@ -24,9 +24,11 @@ enum {
 struct os_file {
     uv_file descriptor; /* Negative once closed. */
     uint64_t size;
+    uv_timespec_t modified;
     const char *path;
     const char *temporary_path; /* Set until the commit. */
     const char *final_path;
+    bool may_be_terminal;
 };
 
 static int close_descriptor(os_file *file)
@@ -69,6 +71,15 @@ static uv_file open_descriptor(const char *path, int flags)
     return descriptor;
 }
 
+static bool examine(const os_file *file, uv_stat_t *facts)
+{
+    uv_fs_t call;
+    bool succeeded = uv_fs_fstat(NULL, &call, file->descriptor, NULL) == 0;
+    *facts = call.statbuf;
+    uv_fs_req_cleanup(&call);
+    return succeeded;
+}
+
 static os_file *open_to_read(arena *owner, const char *path, bool must_be_regular)
 {
     os_path_info info = os_path_examine(path);
@@ -83,7 +94,10 @@ static os_file *open_to_read(arena *owner, const char *path, bool must_be_regula
     if (file->descriptor < 0) {
         fail(FAULT_INPUT, "cannot read %s: %s", path, uv_strerror(file->descriptor));
     }
-    file->size = info.size_bytes;
+    uv_stat_t facts;
+    bool is_known = examine(file, &facts);
+    file->size = is_known ? facts.st_size : info.size_bytes;
+    file->modified = is_known ? facts.st_mtim : (uv_timespec_t){0};
     return file;
 }
 
@@ -100,6 +114,11 @@ uint64_t os_file_size(const os_file *file)
 const char *os_file_path(const os_file *file)
 {
     return file->path;
+}
+
+bool os_file_may_be_terminal(const os_file *file)
+{
+    return file->may_be_terminal;
 }
 
 /* An offset of -1 reads on from the file's position. */
@@ -131,8 +150,21 @@ void os_file_read_at(const os_file *file, uint64_t offset, void *buffer, size_t 
     }
 }
 
+void os_file_check_unchanged(const os_file *file, const char *shown_path)
+{
+    uv_stat_t now;
+    if (examine(file, &now) && (now.st_size != file->size || now.st_mtim.tv_sec != file->modified.tv_sec ||
+                                now.st_mtim.tv_nsec != file->modified.tv_nsec)) {
+        fail(FAULT_INPUT, "%s %s while it was read; run this again once it has been written", shown_path,
+             now.st_size < file->size ? "shrank" : "changed");
+    }
+}
+
 size_t os_file_read(os_file *file, void *buffer, size_t size)
 {
+    if (file->may_be_terminal) {
+        task_before_output();
+    }
     return read_some(file, -1, buffer, size);
 }
 
@@ -212,6 +244,9 @@ void os_file_commit(os_file *file)
 
 void os_file_write(os_file *file, const void *data, size_t size)
 {
+    if (file->may_be_terminal && size > 0) {
+        task_before_output();
+    }
     for (size_t done = 0; done < size;) {
         uv_fs_t call;
         uv_buf_t rest = uv_buf_init((char *)data + done, (unsigned)min_size(size - done, LARGEST_TRANSFER_BYTES));
@@ -234,6 +269,7 @@ os_file *os_standard_file(arena *owner, os_stream stream)
     os_file *file = NEW(owner, os_file);
     file->descriptor = (uv_file)stream;
     file->path = names[stream];
+    file->may_be_terminal = uv_guess_handle(file->descriptor) != UV_FILE;
 #ifdef _WIN32
     _setmode(file->descriptor, _O_BINARY);
 #endif

@@ -19,6 +19,9 @@ const char *os_file_path(const os_file *file);
 /* Reads exactly `size` bytes. Several threads may do so at once. */
 void os_file_read_at(const os_file *file, uint64_t offset, void *buffer, size_t size);
 
+/* Fails if the file was written to since it was opened: what was read before would not fit what is read now. */
+void os_file_check_unchanged(const os_file *file, const char *shown_path);
+
 /* Reads on from the last call. Returns 0 at the end. */
 size_t os_file_read(os_file *file, void *buffer, size_t size);
 
@@ -44,5 +47,7 @@ typedef enum {
 
 /* In binary mode. */
 os_file *os_standard_file(arena *owner, os_stream stream);
+
+bool os_file_may_be_terminal(const os_file *file); /* Also a pipe, whose reader may show what it gets. */
 
 #endif

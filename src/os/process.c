@@ -287,6 +287,9 @@ static int spawn(child *running, const char **words)
 {
     const os_process_plan *plan = running->plan;
     uv_stdio_container_t files[3] = {{UV_IGNORE}, {UV_INHERIT_FD, {.fd = 1}}, {UV_INHERIT_FD, {.fd = 2}}};
+    if (plan->inherit_output) {
+        task_before_output();
+    }
     if (plan->input) {
         files[0] = new_pipe(running, &running->input, UV_READABLE_PIPE);
     }

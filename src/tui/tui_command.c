@@ -9,8 +9,6 @@
 #include "tui/jumps.h"
 #include "tui/table_tab.h"
 
-#define ERASE_LINE "\r\033[K"
-
 enum {
     MIN_COLUMNS = 40,
     MIN_ROWS = 10,
@@ -252,9 +250,7 @@ static int serve_tui(request *call)
     self.timeline = timeline_tab_new(call->memory, self.scoped.within);
     /* The progress line would write across the screen, and show again when the screen is left. */
     task_current()->on_progress = NULL;
-    if (os_is_terminal(OS_STDERR)) {
-        os_file_write(os_standard_file(call->memory, OS_STDERR), ERASE_LINE, strlen(ERASE_LINE));
-    }
+    task_before_output();
     arena *shown = arena_new(call->memory);
     screen_open(shown);
     self.frame = arena_new(shown);

@@ -298,6 +298,7 @@ static void collect_rows(query_job *job, sqlite3_stmt *statement, value *result)
     job->memory_limit_bytes = sqlite3_memory_used() + (int64_t)2 * LARGEST_RESULT_BYTES;
     sqlite3_limit(job->store->db->handle, SQLITE_LIMIT_LENGTH, LONGEST_VALUE_BYTES);
     sqlite3_progress_handler(job->store->db->handle, STEPS_BETWEEN_CHECKS, should_stop, job);
+    task_progress("Running the query", 0, 0);
     int outcome = sqlite3_step(statement);
     for (; outcome == SQLITE_ROW; outcome = sqlite3_step(statement)) {
         if (job->query->row_limit > 0 && value_count(rows) == job->query->row_limit) {

@@ -207,7 +207,9 @@ static void deliver(stats_run *run, arena *memory, const delivery *planned)
         write_format(run->status, "SKIPPED: output file %s exists.\n\n", text_printable(memory, planned->output));
         return;
     }
-    nsys_result result = planned->result ? *planned->result : nsys_run(memory, run->capture, &planned->asked, &run->targets);
+    task_progress(planned->asked.report->title, 0, 0);
+    nsys_result result =
+        planned->result ? *planned->result : nsys_run(memory, run->capture, &planned->asked, &run->targets);
     bool has_rows = result.available && result.table.row_count > 0;
     announce(run, memory, planned);
     if (planned->to_file) {

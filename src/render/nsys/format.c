@@ -199,6 +199,9 @@ void nsys_write_rows(writer *out, const nsys_page *page, void (*write_line)(writ
     for (; batch.first_row < row_count; batch.first_row += (size_t)ROWS_PER_CHUNK * CHUNKS_PER_BATCH) {
         size_t chunks_left = (row_count - batch.first_row + ROWS_PER_CHUNK - 1) / ROWS_PER_CHUNK;
         size_t chunk_count = min_size(chunks_left, CHUNKS_PER_BATCH);
+        if (out->file && !os_file_may_be_terminal(out->file)) {
+            task_progress("Writing the report", batch.first_row, row_count);
+        }
         parallel_for(NULL, chunk_count + 1, advance_batch, &batch);
         writer *spare = batch.finished;
         batch.finished = batch.formatting;
