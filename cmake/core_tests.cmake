@@ -1,6 +1,8 @@
-# The differential test of the two SQLite readers.
+# The differential test of the two SQLite readers, and a diagnosis that pauses while a test changes its file.
 if(NSIFT_TESTS)
-  add_executable(compare_readers EXCLUDE_FROM_ALL tests/core/compare_readers.c)
-  target_link_libraries(compare_readers PRIVATE nsift_core)
-  add_dependencies(test-programs compare_readers)
+  foreach(name compare_readers pause_midway)
+    add_executable(${name} EXCLUDE_FROM_ALL tests/core/${name}.c)
+    target_link_libraries(${name} PRIVATE nsift_core)
+    add_dependencies(test-programs ${name})
+  endforeach()
 endif()

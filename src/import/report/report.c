@@ -141,6 +141,7 @@ static bool needs_exporter(const report_state *state, const char *table)
 static void report_read(source *self, table_request *tables, size_t table_count, arena *memory, string_pool *strings)
 {
     const report_state *state = self->state;
+    os_file_check_unchanged(state->file.content, self->path);
     read_job job = {.survey = state->survey, .scratch = arena_new(memory)};
     for (size_t i = 0; i < table_count; i++) {
         nvidia_table_id table = nvidia_table_find(tables[i].name);
@@ -159,6 +160,7 @@ static void report_read(source *self, table_request *tables, size_t table_count,
         job.buffers[worker].memory = job.scratch;
     }
     parallel_for("Reading the report", state->survey->container->batches.count + 1, read_part, &job);
+    os_file_check_unchanged(state->file.content, self->path);
     for (size_t i = 0; i < job.plans.count; i++) {
         table_finish(job.plans.items[i].request, job.plans.items[i].chunks, job.plans.items[i].chunk_count);
     }

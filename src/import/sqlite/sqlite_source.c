@@ -146,6 +146,7 @@ static void scan_with_library(const sqlite_state *state, const schema_entry *ent
 
 static void read_table(const sqlite_state *state, table_request *table, arena *memory, string_pool *strings)
 {
+    os_file_check_unchanged(state->pages.file, state->pages.path);
     arena *scratch = arena_new(memory);
     const schema_entry *entry = find_table(state, table->name, scratch);
     if (entry) {
@@ -167,6 +168,7 @@ static void read_table(const sqlite_state *state, table_request *table, arena *m
             scan_with_library(state, entry, table, memory, strings);
         }
     }
+    os_file_check_unchanged(state->pages.file, state->pages.path);
     arena_free(scratch);
 }
 
@@ -191,6 +193,7 @@ static table_listings list_tables(source *self, arena *memory)
             VECTOR_PUSH(memory, listings, listing);
         }
     }
+    os_file_check_unchanged(state->pages.file, state->pages.path);
     arena_free(scratch);
     return listings;
 }
