@@ -57,6 +57,16 @@ def test_every_skill_copes_with_an_awkward_shape(nsift, build_profile, unsanitiz
             assert run.returncode in (0, 2), f"{skill['name']}: exit {run.returncode}: {run.stderr}"
 
 
+def test_ranges_nest_across_the_blocks_that_cores_share(nsift, build_profile):
+    """Three ranges start together, the shortest first in the file; no block's size is a multiple of three."""
+    turn = "range 0 0.4 inner\nrange 0 0.6 middle\nrange 0 0.8 outer\nkernel 0.5 0.75 k launch=0.1:0.2"
+    path = build_profile(f"range 0 50000 run\nrepeat 50000 1\n{turn}\nend")
+    rows = nsift.skill("nvtx_tree", path)["rows"]
+    labels = ["run", "outer", "middle", "inner"]
+    assert [row["nvtx_path"] for row in rows] == [" > ".join(labels[:depth]) for depth in (1, 2, 3, 4)]
+    assert [row["total_gpu_ms"] for row in rows] == pytest.approx([50000 * 0.25] * 4)
+
+
 def test_running_out_of_memory_is_an_error(nsift, build_profile, unsanitized):
     path = build_profile("repeat 400000 0.01 kernel 1 1.005 k launch=0.5:0.501")
     runs = [nsift("diagnose", path, code=None, preexec_fn=capped(memory_mb)) for memory_mb in (40, 55, 70, 90, 2000)]

@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "base/sort.h"
+#include "base/task.h"
 #include "base/writer.h"
 
 static int compare_keyed(const void *left, const void *right)
@@ -56,6 +58,56 @@ static void sorts_are_stable_and_selection_agrees(void **state)
     }
 }
 
+static void a_column_sorts_without_its_missing_rows(void **state)
+{
+    (void)state;
+    static const size_t counts[] = {0, 1, 300, 20000, 140000};
+    uint64_t seed = 6;
+    for (size_t round = 0; round < COUNT_OF(counts) * 5; round++) {
+        arena *memory = arena_new(NULL);
+        size_t count = counts[round / 5];
+        int shape = (int)(round % 5);
+        keyed_row *expected = NEW_ARRAY(memory, keyed_row, count);
+        int64_t *keys = NEW_ARRAY(memory, int64_t, count);
+        size_t kept = 0;
+        for (uint32_t row = 0; row < count; row++) {
+            /* The fifth shape is in order within each span of rows. */
+            keys[row] = shape == 4 ? row % ROWS_PER_SPAN / 2 : shaped_key(&seed, shape, row, count);
+            if (random_below(&seed, 9) == 0) {
+                keys[row] = NO_VALUE;
+            } else {
+                expected[kept++] = (keyed_row){keys[row], row};
+            }
+        }
+        qsort(expected, kept, sizeof *expected, compare_keyed);
+        sorted_rows sorted = sort_by_column(memory, keys, count);
+        assert_int_equal(sorted.count, kept);
+        for (size_t i = 0; i < kept; i++) {
+            assert_int_equal(sorted.items[i], expected[i].row);
+        }
+        arena_free(memory);
+    }
+}
+
+static int64_t third_of(const void *unused, size_t at)
+{
+    (void)unused;
+    return (int64_t)at / 3;
+}
+
+static void a_search_finds_the_same_from_anywhere(void **state)
+{
+    (void)state;
+    for (size_t count = 0; count < 40; count++) {
+        for (size_t near = 0; near <= count; near++) {
+            for (int64_t key = -1; key < 15; key++) {
+                assert_int_equal(search_from(NULL, count, third_of, key, near),
+                                 min_size(3 * (size_t)max_i64(key, 0), count));
+            }
+        }
+    }
+}
+
 static void statistics_of_a_small_sample(void **state)
 {
     (void)state;
@@ -94,6 +146,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorts_are_stable_and_selection_agrees),
+        cmocka_unit_test(a_column_sorts_without_its_missing_rows),
+        cmocka_unit_test(a_search_finds_the_same_from_anywhere),
         cmocka_unit_test(statistics_of_a_small_sample),
         cmocka_unit_test(written_numbers_read_back_exactly),
     };
