@@ -155,14 +155,14 @@ def report(work: str, measured: str, bound: str = "", holds: bool = True) -> Non
 def run(bench: Bench) -> None:
     print("\n### Nsight Graphics\n\n| Work | Measured | Bound |\n|---|---|---|")
     export = cached(bench, "graphics-regimes", write_regimes)
-    table = bench.measure([bench.nsift, "graphics", "list_gpu_trace_metrics", export, "--range-id", "range-50000"])
+    [table] = bench.measure([bench.nsift, "graphics", "list_gpu_trace_metrics", export, "--range-id", "range-50000"])
     work = f"One range of a {size_mb(export / 'GPUTRACE_REGIMES.xls'):.0f} MB regimes table"
     report(work, f"{table.seconds:.2f} s, {table.peak_mb:.0f} MB", "100 MB", table.peak_mb < 100)
 
     trace = cached(bench, "graphics-trace", write_trace) / "run.ngfx-gputrace"
     with trace.open("rb") as file:
         decoded_mb = struct.unpack_from("<Q", file.read(32), 24)[0] / 1e6
-    peak_mb = bench.measure([bench.nsift, "graphics", "analyze_gpu_trace_pc_sampling", trace]).peak_mb
+    peak_mb = bench.measure([bench.nsift, "graphics", "analyze_gpu_trace_pc_sampling", trace])[0].peak_mb
     work = f"Memory to open {decoded_mb:.0f} MB of metadata and count all samples"
     report(work, f"{peak_mb:.0f} MB, {peak_mb / decoded_mb:.2f} times", "2 times", peak_mb < 2 * decoded_mb)
 

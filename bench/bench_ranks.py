@@ -34,8 +34,8 @@ def run(bench: Bench) -> None:
         if answer["summary"][0]["straggler_device"] != files // 2:
             raise RuntimeError(f"ranks missed the straggler among {files} files")
         subprocess.run([bench.nsift, "ranks", "map", folder, "-o", summaries], check=True, capture_output=True)
-        whole = bench.measure([bench.nsift, "ranks", folder])
-        reduce = bench.measure([bench.nsift, "ranks", "reduce", summaries])
+        [whole] = bench.measure([bench.nsift, "ranks", folder])
+        [reduce] = bench.measure([bench.nsift, "ranks", "reduce", summaries])
         print(
             f"| {files} | {whole.seconds:.3f} | {1000 * whole.seconds / files:.2f} | {whole.peak_mb:.0f} "
             f"| {reduce.seconds:.3f} | {reduce.peak_mb:.0f} |",

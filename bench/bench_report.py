@@ -53,7 +53,10 @@ def run(bench: Bench) -> None:
         export = Path(folder) / "export.sqlite"
         for report in reports:
             read_into_page_cache(report)
-            ours = bench.measure([bench.nsift, "stats", "-q", report])
-            theirs = bench.measure([nsys, "stats", "-q", "--sqlite", export, report], lambda: export.unlink(True))
+            ours, theirs = bench.measure(
+                [bench.nsift, "stats", "-q", report],
+                [nsys, "stats", "-q", "--sqlite", export, report],
+                prepare=lambda: export.unlink(missing_ok=True),
+            )
             table.add(f"`{report.stem}` ({size_mb(report):.1f} MB)", ours, theirs)
     table.add_geometric_mean()

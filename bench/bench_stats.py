@@ -20,5 +20,5 @@ def run(bench: Bench) -> None:
         table = Comparison(f"stats as CSV on a {size_mb(export):.0f} MB export")
         for report in REPORTS:
             arguments = ["stats", "-q", "-r", report, "-f", "csv", str(export)]
-            table.add(f"`{report}`", bench.measure([bench.nsift, *arguments]), bench.measure([nsys, *arguments]))
+            table.add(f"`{report}`", *bench.measure([bench.nsift, *arguments], [nsys, *arguments]))
         table.add_geometric_mean()

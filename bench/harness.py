@@ -13,8 +13,8 @@ from pathlib import Path
 
 Command = Sequence[str | Path]
 
-# A command that takes longer than this is timed once: its noise is small beside its length.
-LONG_RUN_S = 3.0
+# A command is not run again once its runs add up to this.
+ENOUGH_S = 12.0
 MCP_META = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},
@@ -80,14 +80,19 @@ class Bench:
         read_into_page_cache(path)
         return path
 
-    def measure(self, command: Command, prepare: Callable[[], None] | None = None) -> Timing:
-        """The fastest of several runs and the largest peak memory. `prepare` runs, untimed, before each."""
-        runs: list[Timing] = []
-        while len(runs) < self.repeats and not (runs and runs[-1].seconds > LONG_RUN_S):
-            if prepare:
-                prepare()
-            runs.append(time_once(command))
-        return Timing(min(run.seconds for run in runs), max(run.peak_mb for run in runs))
+    def measure(self, *commands: Command, prepare: Callable[[], None] | None = None) -> list[Timing]:
+        """Each command's fastest run and largest peak memory. `prepare` runs, untimed, before every run.
+
+        The commands take turns, so that a machine whose speed drifts treats them alike.
+        """
+        runs: list[list[Timing]] = [[] for _ in commands]
+        for _ in range(self.repeats):
+            for command, own in zip(commands, runs, strict=True):
+                if sum(run.seconds for run in own) < ENOUGH_S:
+                    if prepare:
+                        prepare()
+                    own.append(time_once(command))
+        return [Timing(min(run.seconds for run in own), max(run.peak_mb for run in own)) for own in runs]
 
 
 def time_request(server: subprocess.Popen[str], method: str, params: dict[str, object]) -> float:

@@ -30,7 +30,7 @@ def main() -> int:
     parser.add_argument("--shared", type=Path, default=shared, help="the corpus and its tools")
     parser.add_argument("--cache", type=Path, default=default_cache(), help="where large inputs are kept")
     parser.add_argument("--copies", default="40", metavar="N[,N]", help="sizes: 40 make 97 MB, 400 make 990 MB")
-    parser.add_argument("--repeats", type=int, default=5, help="runs of each short command; the fastest counts")
+    parser.add_argument("--repeats", type=int, default=9, help="runs of each short command; the fastest counts")
     args = parser.parse_args()
     for name in set(args.names) - set(known):
         parser.error(f"no benchmark {name}; there are: {', '.join(known)}")
