@@ -6,6 +6,10 @@
 #include "base/redact.h"
 #include "base/writer.h"
 
+enum {
+    REMEMBERED_NAMES = 32 * 1024
+};
+
 /* The bytes before the first invalid one, or before the end. */
 static size_t valid_length(const char *text)
 {
@@ -48,4 +52,15 @@ uint32_t export_name_number(export_names *names, const char *name)
         VECTOR_PUSH(names->seen.memory, names->cleaned, export_clean_name(names->seen.memory, name));
     }
     return number;
+}
+
+size_t export_names_make_room(export_names *names, arena *parent)
+{
+    size_t count = names->cleaned.count;
+    if (names->seen.memory && count < REMEMBERED_NAMES) {
+        return 0;
+    }
+    arena_free(names->seen.memory);
+    *names = (export_names){.seen = {.memory = arena_new(parent)}};
+    return count;
 }

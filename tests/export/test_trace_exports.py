@@ -98,6 +98,11 @@ def test_deep_nesting_loses_no_range(export, build_profile):
     assert [s.parent for s in trace.of("nvtx")] == [None] + [f"level{i}x" for i in range(199)]
 
 
+def test_more_names_than_are_remembered(export, build_profile):
+    trace = export(build_profile("kernel 0 1 k\nrepeat 40000 1\nrange 0 0.4 once{i}\nrange 0.5 0.9 always\nend"))
+    assert [s.name for s in trace.of("nvtx")] == [name for i in range(40000) for name in (f"once{i}", "always")]
+
+
 def test_times_before_zero_are_moved_and_said(export, build_profile):
     trace = export(build_profile("kernel 1 2 k launch=-3:-2"))
     assert (spans(trace.of("kernel")), export.result["time_offset_ns"]) == ([("k", 4, 5)], 3 * MS)

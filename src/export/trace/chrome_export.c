@@ -7,7 +7,7 @@ typedef struct {
     arena *memory;
     writer *out;
     export_names names;
-    text_list quoted; /* By the name's number. */
+    text_list quoted; /* By the name's number, and in the names' memory. */
     writer *quoting;
     const char *separator;
     uint32_t group;
@@ -17,12 +17,16 @@ typedef struct {
 
 static void write_name(chrome_file *file, const char *name)
 {
+    if (export_names_make_room(&file->names, file->memory) > 0) {
+        file->quoted = (text_list){0};
+    }
+    arena *memory = file->names.seen.memory;
     uint32_t number = export_name_number(&file->names, name);
     if (number == file->quoted.count) {
         const char *cleaned = file->names.cleaned.items[number];
         file->quoting->length = 0;
         json_write_string(file->quoting, cleaned, strlen(cleaned));
-        VECTOR_PUSH(file->memory, file->quoted, text_copy(file->memory, writer_text(file->quoting)));
+        VECTOR_PUSH(memory, file->quoted, text_copy(memory, writer_text(file->quoting)));
     }
     write_text(file->out, file->quoted.items[number]);
 }
@@ -140,7 +144,6 @@ static void write_chrome(export_job *job)
     chrome_file file = {
         .memory = job->memory,
         .out = writer_to_file(job->memory, output),
-        .names = {.seen = {.memory = job->memory}},
         .quoting = writer_to_memory(job->memory),
         .separator = "\n",
     };

@@ -1,4 +1,4 @@
-/* Perfetto's protobuf trace: track events on one packet sequence, with each name written once. */
+/* Perfetto's protobuf trace: track events on one packet sequence, with names written once and then referred to. */
 #include "export/names.h"
 #include "export/trace/protobuf.h"
 #include "export/trace/trace.h"
@@ -48,6 +48,7 @@ enum {
 typedef struct {
     uint32_t field;
     export_names names;
+    uint64_t forgotten; /* Ids are never used again. */
 } name_table;
 
 typedef struct {
@@ -67,14 +68,16 @@ typedef struct {
 
 static uint64_t intern(perfetto_file *file, name_table *table, const char *name)
 {
+    table->forgotten += export_names_make_room(&table->names, file->out->memory);
     size_t known = table->names.cleaned.count;
     uint32_t number = export_name_number(&table->names, name);
+    uint64_t id = table->forgotten + number + 1;
     if (number == known) {
-        protobuf_number(file->entry, INTERNED_ID, number + 1U);
+        protobuf_number(file->entry, INTERNED_ID, id);
         protobuf_text(file->entry, INTERNED_TEXT, table->names.cleaned.items[number]);
         protobuf_message(file->interned, table->field, file->entry);
     }
-    return number + 1U;
+    return id;
 }
 
 static void end_packet(perfetto_file *file)
@@ -164,7 +167,6 @@ static void write_perfetto(export_job *job)
 {
     arena *memory = job->memory;
     os_file *output = job->create(job, job->path);
-    export_names none = {.seen = {.memory = memory}};
     perfetto_file file = {
         .out = writer_to_file(memory, output),
         .packet = writer_to_memory(memory),
@@ -172,10 +174,10 @@ static void write_perfetto(export_job *job)
         .annotation = writer_to_memory(memory),
         .interned = writer_to_memory(memory),
         .entry = writer_to_memory(memory),
-        .categories = {1, none},
-        .event_names = {2, none},
-        .keys = {3, none},
-        .texts = {29, none},
+        .categories = {1},
+        .event_names = {2},
+        .keys = {3},
+        .texts = {29},
     };
     protobuf_number(file.packet, PACKET_FLAGS, STATE_CLEARED);
     end_packet(&file);
