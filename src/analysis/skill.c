@@ -150,6 +150,13 @@ void skill_warn(skill_run *run, const char *format, ...)
     value_push_text(run->warnings, warning);
 }
 
+void skill_warn_if_streams_chosen(skill_run *run)
+{
+    if (value_has(run->within->options, "stream")) {
+        skill_warn(run, "Idle here means that the chosen streams ran nothing; the GPU may have been busy with others.");
+    }
+}
+
 void skill_unavailable(skill_run *run, const char *format, ...)
 {
     va_list arguments;

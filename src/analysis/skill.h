@@ -66,6 +66,7 @@ size_t skill_rows_wanted(skill_run *run, size_t total_rows);
 value *skill_add_row(skill_run *run, const scoped_gpu *gpu);
 
 void skill_warn(skill_run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+void skill_warn_if_streams_chosen(skill_run *run); /* For skills that report idle time. */
 
 /* "Cannot answer, because...": name the capture option that would supply the data, then return. */
 void skill_unavailable(skill_run *run, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -192,9 +192,7 @@ static void run_gpu_idle_gaps(skill_run *run)
     for (size_t i = 0; i < wanted; i++) {
         add_gap_row(run, &survey.listed.items[i]);
     }
-    if (value_has(within->options, "stream")) {
-        skill_warn(run, "Idle here means that the chosen streams ran nothing; the GPU may have been busy with others.");
-    }
+    skill_warn_if_streams_chosen(run);
 }
 
 static const param params[] = {

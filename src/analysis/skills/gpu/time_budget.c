@@ -19,9 +19,7 @@ static void run_time_budget(skill_run *run)
     if (profile_ops(run->capture)->count_by_kind[OP_COPY] == 0) {
         skill_warn(run, "No copies were recorded in this profile.");
     }
-    if (value_has(run->within->options, "stream")) {
-        skill_warn(run, "Idle here means that the chosen streams ran nothing; the GPU may have been busy with others.");
-    }
+    skill_warn_if_streams_chosen(run);
 }
 
 static const field summary_fields[] = {
