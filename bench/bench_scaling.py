@@ -43,9 +43,8 @@ def run(bench: Bench) -> None:
     growth = []
     with tempfile.TemporaryDirectory() as scratch:
         for name, words in workloads(bench, Path(scratch)).items():
-            before, after = bench.measure(
-                *([bench.nsift, *(export if word == "PROFILE" else word for word in words)] for export in (small, large))
-            )
+            sized = [[export if word == "PROFILE" else word for word in words] for export in (small, large)]
+            before, after = bench.measure(*([bench.nsift, *arguments] for arguments in sized))
             growth.append((after.seconds / before.seconds, after.peak_mb / before.peak_mb, after.seconds, name))
     print(
         f"\n### {bench.copies[-1] / bench.copies[0]:g} times the events: the {SHOWN} of {len(growth)} that grow most\n"
