@@ -17,7 +17,8 @@ def run(bench: Bench) -> None:
     print(f"| Export | One (s) | Two (s) | Ratio | Peak / export | One core / floor of {FLOOR_S_PER_GB} s per GB |")
     print("|---|--:|--:|--:|--:|--:|")
     for export in exports:
-        one, two = bench.measure(*([bench.nsift, "diagnose", export, "--threads", cores] for cores in ("1", "2")))
+        diagnose = [str(bench.nsift), "diagnose", str(export), "--threads"]
+        one, two = bench.measure([*diagnose, "1"], [*diagnose, "2"])
         print(
             f"| {size_mb(export):.0f} MB | {one.seconds:.3f} | {two.seconds:.3f} | {one.seconds / two.seconds:.2f}x "
             f"| {two.peak_mb / size_mb(export):.2f} | {one.seconds / (FLOOR_S_PER_GB * size_mb(export) / 1000):.1f}x |",
