@@ -29,13 +29,13 @@ regex *regex_new(arena *owner, const char *pattern, bool ignore_case, const char
     PCRE2_SIZE offset = 0;
     uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | (ignore_case ? PCRE2_CASELESS : 0);
     compiled->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &problem, &offset, NULL);
-    if (!compiled->code) {
+    if (!compiled->code && problem != PCRE2_ERROR_HEAP_FAILED) {
         PCRE2_UCHAR reason[256];
         pcre2_get_error_message(problem, reason, sizeof reason);
         fail(FAULT_USAGE, "%s is not a valid regular expression: %s, at character %zu", parameter, (const char *)reason,
              (size_t)offset);
     }
-    compiled->match = pcre2_match_data_create_from_pattern(compiled->code, NULL);
+    compiled->match = compiled->code ? pcre2_match_data_create_from_pattern(compiled->code, NULL) : NULL;
     if (!compiled->match) {
         fail(FAULT_MEMORY, "out of memory for a regular expression");
     }
@@ -45,6 +45,9 @@ regex *regex_new(arena *owner, const char *pattern, bool ignore_case, const char
 bool regex_search(regex *pattern, const char *text)
 {
     int result = pcre2_match(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0, pattern->match, NULL);
+    if (result == PCRE2_ERROR_NOMEMORY) {
+        fail(FAULT_MEMORY, "out of memory for a regular expression");
+    }
     if (result < 0 && result != PCRE2_ERROR_NOMATCH) {
         fail(FAULT_USAGE, "%s takes too long to match; simplify the regular expression", pattern->parameter);
     }

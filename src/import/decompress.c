@@ -3,6 +3,7 @@
 
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/task.h"
 #include "os/path.h"
@@ -70,6 +71,9 @@ static bool step_gzip(void *decoder, expansion *state)
     stream->next_out = state->output;
     stream->avail_out = BUFFER_BYTES;
     int result = inflate(stream, Z_NO_FLUSH);
+    if (result == Z_MEM_ERROR) {
+        fail(FAULT_MEMORY, "out of memory for decompressing gzip data");
+    }
     state->input = stream->next_in;
     state->input_left = stream->avail_in;
     state->produced = BUFFER_BYTES - stream->avail_out;
@@ -97,6 +101,9 @@ static bool step_zstd(void *decoder, expansion *state)
     ZSTD_inBuffer input = {state->input, state->input_left, 0};
     ZSTD_outBuffer output = {state->output, BUFFER_BYTES, 0};
     size_t result = ZSTD_decompressStream(decoder, &output, &input);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) {
+        fail(FAULT_MEMORY, "out of memory for decompressing zstd data");
+    }
     state->input += input.pos;
     state->input_left -= input.pos;
     state->produced = output.pos;
@@ -116,5 +123,7 @@ const char *decompress_zstd(arena *owner, os_file *packed)
         fail(FAULT_MEMORY, "out of memory for decompressing %s", os_file_path(packed));
     }
     arena_defer(owner, end_zstd, stream);
+    /* For files made with --long. */
+    ZSTD_DCtx_setParameter(stream, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     return expand(owner, packed, "zstd", step_zstd, stream);
 }

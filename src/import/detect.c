@@ -99,7 +99,9 @@ static source *open_by_content(arena *owner, const char *file_path, const char *
     if (may_be_compressed && text_starts_with(head, "\x1f\x8b")) {
         return open_by_content(owner, decompress_gzip(owner, file), path, false);
     }
-    if (may_be_compressed && text_starts_with(head, "\x28\xb5\x2f\xfd")) {
+    /* pzstd begins with a frame that is to be skipped. */
+    bool is_skippable = (head[0] & 0xf0) == 0x50 && text_starts_with(head + 1, "\x2a\x4d\x18");
+    if (may_be_compressed && (is_skippable || text_starts_with(head, "\x28\xb5\x2f\xfd"))) {
         return open_by_content(owner, decompress_zstd(owner, file), path, false);
     }
     reject_graphics(owner, path);

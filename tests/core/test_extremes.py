@@ -17,7 +17,7 @@ def capped(memory_mb=None):
     def apply():
         resource.setrlimit(resource.RLIMIT_CPU, (CPU_CAP_S, CPU_CAP_S))
         if memory_mb:
-            resource.setrlimit(resource.RLIMIT_AS, (memory_mb << 20, memory_mb << 20))
+            resource.setrlimit(resource.RLIMIT_AS, (int(memory_mb * 2**20),) * 2)
 
     return apply
 
@@ -76,6 +76,17 @@ def test_running_out_of_memory_is_an_error(nsift, build_profile, unsanitized):
         assert run.returncode == 0 or (run.returncode == 3 and "out of memory" in run.stderr and run.stdout == "")
 
 
+def test_a_library_that_runs_out_of_memory_is_not_blamed_on_the_user(nsift, build_profile, unsanitized):
+    path = build_profile("range 0 9 step\nkernel 2 8 gemm launch=1:1.1")
+    answered = 0
+    for quarter_mb in range(32, 240):
+        run = nsift("diagnose", path, "--threads", "1", code=None, preexec_fn=capped(quarter_mb / 4))
+        could_not_start = run.returncode == 127 or nsift("-V", code=None, preexec_fn=capped(quarter_mb / 4)).returncode
+        assert run.returncode == 0 or could_not_start or (run.returncode == 3 and "out of memory" in run.stderr), run
+        answered += run.returncode == 0
+    assert answered > 0
+
+
 def test_a_decompression_bomb_is_refused(nsift, tmp_path, unsanitized):
     bomb = tmp_path / "bomb.gz"
     bomb.write_bytes(gzip.compress(bytes(20 << 20)) * 100)
@@ -105,10 +116,14 @@ def test_outsized_json_is_refused(nsift, build_profile, tmp_path, unsanitized, t
     assert "depth" in run.stderr or "20000 keys" in run.stderr
 
 
-def test_a_claims_file_with_a_bom_and_crlf(nsift, build_profile, tmp_path):
-    claim = {"analysis": "time_budget", "field": "compute_ms", "value": 1.5}
-    (tmp_path / "claims.json").write_text("\ufeff" + json.dumps({"claims": [claim]}, indent=1), newline="\r\n")
-    assert nsift.json("verify", build_profile("kernel 0 1.5 k"), tmp_path / "claims.json")["verdict"] == "supported"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_a_claims_file_with_a_bom_and_crlf(nsift, build_profile, tmp_path, encoding):
+    name = "卷积\U0001f680"
+    claim = {"analysis": "top_kernels", "where": {"kernel_name": name}, "field": "total_ms", "value": 1.5}
+    text = "\ufeff" + json.dumps({"claims": [claim]}, indent=1, ensure_ascii=False)
+    (tmp_path / "claims.json").write_text(text, encoding=encoding, newline="\r\n")
+    path = build_profile(f"kernel 0 1.5 {name}\nkernel 2 9 other")
+    assert nsift.json("verify", path, tmp_path / "claims.json")["verdict"] == "supported"
 
 
 def test_results_depend_on_neither_threads_nor_locale(nsift, tmp_path):

@@ -128,13 +128,22 @@ def test_a_profile_is_told_by_its_content(nsift, build_profile, name):
     assert_two_kernels(nsift, path.rename(path.with_name(name)))
 
 
+def test_a_file_with_a_name_that_sqlite_reserves(nsift, build_profile, tmp_path, monkeypatch):
+    build_profile(TWO_KERNELS).rename(tmp_path / ":memory:")
+    monkeypatch.chdir(tmp_path)
+    assert_two_kernels(nsift, ":memory:")
+
+
 def test_compressed_profiles(nsift, build_profile, tmp_path):
     path = build_profile(TWO_KERNELS)
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     (tmp_path / "p.gz").write_bytes(gzip.compress(path.read_bytes()))
     subprocess.run(["zstd", "-q", path, "-o", tmp_path / "p.zst"], check=True)
-    for packed in (tmp_path / "p.gz", tmp_path / "p.zst"):
+    skippable_frame = b"\x50\x2a\x4d\x18\x04\0\0\0note"
+    far_reaching = subprocess.check_output(["zstd", "-q", "--long=28"], input=path.read_bytes())
+    (tmp_path / "long.zst").write_bytes(skippable_frame + far_reaching)
+    for packed in (tmp_path / "p.gz", tmp_path / "p.zst", tmp_path / "long.zst"):
         assert_two_kernels(nsift, packed)
         packed.write_bytes(packed.read_bytes()[:-30])
         assert "truncated" in nsift("info", packed, code=3, env={"TMPDIR": str(scratch)}).stderr

@@ -35,6 +35,8 @@ const char *database_uri(arena *memory, const char *path, const char *query)
 {
     writer *uri = writer_to_memory(memory);
     write_text(uri, path[0] == '/' ? "file://" : "file:");
+    /* A file may be called ":memory:". */
+    write_text(uri, path[0] == ':' ? "./" : "");
     for (; *path; path++) {
         if (strchr("%?#", *path)) {
             write_format(uri, "%%%02x", (unsigned)*path);
