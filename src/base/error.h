@@ -13,6 +13,7 @@ typedef enum {
     FAULT_NONE,
     FAULT_USAGE,     /* The request is wrong: exit 2. */
     FAULT_INPUT,     /* A file is missing, damaged, of another kind or past a limit: exit 3. */
+    FAULT_CHANGED,   /* A file changed while it was read, so nothing read from it can be kept: exit 3. */
     FAULT_OUTPUT,    /* An output could not be written: exit 3. */
     FAULT_MEMORY,    /* Exit 3. */
     FAULT_CANCELLED, /* Ctrl-C, a client's cancellation or a closed pipe. */

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "base/task.h"
 #include "os/thread.h"
 
 typedef struct memo_entry {
@@ -53,6 +54,7 @@ static void build_if_missing(void *context)
 {
     const memo_job *job = context;
     if (!job->entry->built) {
+        task_check();
         job->entry->built = job->build(job->context);
     }
 }

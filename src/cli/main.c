@@ -75,6 +75,7 @@ static int run_command(program *self, command_choice choice)
     if (served->serve) {
         return served->serve(&call);
     }
+    session_refuse_changes(call.shared);
     const value *result = served->run(&call);
     task_before_output();
     output_result(memory, served, result, call.format);

@@ -102,7 +102,7 @@ value *rank_summary_of(arena *memory, const value *made_from)
     if (guard(summarise, summary, &caught)) {
         return summary;
     }
-    if (caught.kind != FAULT_INPUT && caught.kind != FAULT_USAGE) {
+    if (caught.kind != FAULT_INPUT && caught.kind != FAULT_CHANGED && caught.kind != FAULT_USAGE) {
         fail_again(&caught);
     }
     summary = stored_format_start(memory, RANK_SUMMARY_FORMAT, RANK_SUMMARY_VERSION);

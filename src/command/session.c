@@ -35,6 +35,7 @@ struct session {
     size_t most_profiles;
     size_t most_bytes;
     VECTOR(command_state) states;
+    bool refuses_changes;
 };
 
 session *session_new(arena *owner)
@@ -48,6 +49,11 @@ void session_limit_cache(session *shared, size_t profile_count, size_t size_byte
 {
     shared->most_profiles = profile_count;
     shared->most_bytes = size_bytes;
+}
+
+void session_refuse_changes(session *shared)
+{
+    shared->refuses_changes = true;
 }
 
 static void evict_unused(session *shared)
@@ -79,7 +85,7 @@ static void give_back(void *borrowed)
     os_mutex_unlock(shared->lock);
 }
 
-static cached_profile *borrow_cached(session *shared, const char *key, os_path_info file)
+static cached_profile *borrow_cached(session *shared, const char *key, os_path_info file, bool *has_changed)
 {
     cached_profile *found = NULL;
     os_mutex_lock(shared->lock);
@@ -90,6 +96,7 @@ static cached_profile *borrow_cached(session *shared, const char *key, os_path_i
         }
         entry->is_stale |= entry->file.identity != file.identity || entry->file.size_bytes != file.size_bytes ||
                            entry->file.modified_ns != file.modified_ns;
+        *has_changed |= entry->is_stale;
         if (!entry->is_stale) {
             *link = entry->next;
             entry->next = shared->profiles;
@@ -124,7 +131,12 @@ profile *session_profile(session *shared, arena *borrower, const char *path, tex
     const char *key =
         text_format(borrower, "%s\n%s", path, text_join(borrower, class_rules.items, class_rules.count, "\n"));
     os_path_info file = os_path_examine(path);
-    cached_profile *entry = borrow_cached(shared, key, file);
+    bool has_changed = false;
+    cached_profile *entry = borrow_cached(shared, key, file, &has_changed);
+    /* A folder changes whenever an output is written into it. */
+    if (!entry && has_changed && shared->refuses_changes && file.kind != OS_PATH_FOLDER) {
+        fail(FAULT_CHANGED, "%s changed while it was read; run this again once it has been written", path);
+    }
     if (!entry) {
         open_job job = {{shared, arena_new(shared->memory), key, file, .borrowers = 1}, path, class_rules};
         error caught;

@@ -65,6 +65,7 @@ static void write_sqlite(export_job *job)
     for (size_t i = 0; i < fetched.count; i++) {
         export_count(job, fetched.items[i], sql_store_copy(store, fetched.items[i], "output"));
     }
+    sql_store_check_unchanged(store);
     arena_free(scratch);
     os_file_commit(output);
 }

@@ -50,6 +50,8 @@ struct source {
     table_listings (*list)(source *self, arena *memory);
     /* Sets format, version, simulated, warnings (texts) and unknown_events ({kind, count}), as far as they apply. */
     void (*describe)(source *self, value *facts);
+    /* For those who read sqlite_path themselves, and set with it. Fails if the file was written to meanwhile. */
+    void (*check_unchanged)(const source *self);
 };
 
 #endif

@@ -143,8 +143,8 @@ void os_file_read_at(const os_file *file, uint64_t offset, void *buffer, size_t 
             count = read_some(file, (int64_t)(offset + done), (char *)buffer + done, size - done);
         }
         if (count == 0) {
-            fail(FAULT_INPUT, "%s is truncated, or shrank while it was read: it has no byte %" PRIu64, file->path,
-                 offset + done);
+            os_file_check_unchanged(file, file->path);
+            fail(FAULT_INPUT, "%s is truncated: it has no byte %" PRIu64, file->path, offset + done);
         }
         done += count;
     }
@@ -155,7 +155,7 @@ void os_file_check_unchanged(const os_file *file, const char *shown_path)
     uv_stat_t now;
     if (examine(file, &now) && (now.st_size != file->size || now.st_mtim.tv_sec != file->modified.tv_sec ||
                                 now.st_mtim.tv_nsec != file->modified.tv_nsec)) {
-        fail(FAULT_INPUT, "%s %s while it was read; run this again once it has been written", shown_path,
+        fail(FAULT_CHANGED, "%s %s while it was read; run this again once it has been written", shown_path,
              now.st_size < file->size ? "shrank" : "changed");
     }
 }

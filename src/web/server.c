@@ -129,7 +129,8 @@ static void run_exchange(void *context)
     error caught;
     if (!task_run(&current->host->requests, answer, current, &caught)) {
         int status = caught.kind == FAULT_USAGE ? 400 : 500;
-        current->status = send_text(current->connection, caught.kind == FAULT_INPUT ? 422 : status, caught.message);
+        bool is_of_input = caught.kind == FAULT_INPUT || caught.kind == FAULT_CHANGED;
+        current->status = send_text(current->connection, is_of_input ? 422 : status, caught.message);
     }
     if (current->memory) {
         arena_free(current->memory);

@@ -1,5 +1,6 @@
 """A profile that changes between two reads gives an error, never an answer made of two files."""
 
+import itertools
 import os
 import subprocess
 
@@ -50,3 +51,18 @@ def test_a_file_that_changes_while_it_is_read(build_dir, path, change):
         apply(path)
         assert expected in process.communicate("\n")[0]
     assert process.returncode == (expected != "answered")
+
+
+@pytest.mark.parametrize("words", [["export", "-t", "sqlite"], ["export", "-t", "chrome"], ["report"]], ids=" ".join)
+def test_nothing_is_written_from_a_file_that_keeps_changing(nsift, build_profile, tmp_path, words):
+    """The file is touched from the moment the output is begun, which is before its events are read."""
+    path = build_profile("repeat 150000 0.01 kernel 1 1.005 k launch=0.5:0.501")
+    with subprocess.Popen([nsift.path, *words, path, "-o", tmp_path / "out"], stderr=subprocess.PIPE) as process:
+        for second in itertools.count():
+            if process.poll() is not None:
+                break
+            if len(os.listdir(tmp_path)) > 1:
+                os.utime(path, (second, second))
+        assert b"changed while it was read" in process.stderr.read()
+    assert process.returncode == 3
+    assert list(tmp_path.iterdir()) == [path]

@@ -12,16 +12,32 @@ enum {
     PARAMETERS_PER_INSERT = 900 /* Below the limit of every SQLite build. */
 };
 
+static void check_source(source *tables, void *unused)
+{
+    (void)unused;
+    if (tables->check_unchanged) {
+        tables->check_unchanged(tables);
+    }
+}
+
+void sql_store_check_unchanged(const sql_store *store)
+{
+    import_with_source(store->capture, check_source, NULL);
+}
+
 _Noreturn static void fail_store(const sql_store *store)
 {
     task_check();
+    sql_store_check_unchanged(store);
     int code = sqlite3_errcode(store->db->handle);
     const char *problem = sqlite3_errmsg(store->db->handle);
     if (code == SQLITE_NOMEM) {
         fail(FAULT_MEMORY, "out of memory while reading %s", store->db->path);
     }
     if (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN) {
-        fail(FAULT_OUTPUT, "the tables of %s could not be written: %s", store->db->path, problem);
+        fail(FAULT_OUTPUT,
+             "the tables of %s could not be written (%s); check the free space and any limit on file size",
+             store->db->path, problem);
     }
     fail(FAULT_INPUT, "%s is damaged: %s", store->db->path, problem);
 }

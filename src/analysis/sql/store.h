@@ -23,6 +23,9 @@ typedef struct {
 
 sql_store *sql_store_open(arena *owner, profile *capture);
 
+/* Call it after reading: fails if the profile was written to meanwhile. */
+void sql_store_check_unchanged(const sql_store *store);
+
 /* Fills a table in `main`, unless the profile is a file of them already. With a `query`, the columns that it cannot be
  * using stay NULL. */
 void sql_store_fill(sql_store *store, const char *table, const char *query);

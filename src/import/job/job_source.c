@@ -88,7 +88,7 @@ static void survey_file(void *context, size_t index, unsigned worker)
     visit.kept = arena_new(visit.job->memory);
     error caught;
     if (!guard(survey, &visit, &caught)) {
-        if (caught.kind != FAULT_INPUT) {
+        if (caught.kind != FAULT_INPUT && caught.kind != FAULT_CHANGED) {
             fail_again(&caught);
         }
         visit.file->failure = text_copy(visit.job->memory, caught.message);

@@ -223,6 +223,11 @@ static void describe(source *self, value *facts)
     arena_free(scratch);
 }
 
+static void check_unchanged(const source *self)
+{
+    os_file_check_unchanged(((const sqlite_state *)self->state)->pages.file, self->path);
+}
+
 static void require_export(const sqlite_state *state, arena *memory)
 {
     static const char *const marks[] = {"StringIds",        "CUPTI_ACTIVITY_KIND_", "NVTX_EVENTS",     "TARGET_INFO_",
@@ -249,6 +254,7 @@ source *sqlite_source_open(arena *owner, const char *file_path, const char *show
     self->read = read_tables;
     self->list = list_tables;
     self->describe = describe;
+    self->check_unchanged = check_unchanged;
     state->reading = reading;
     state->pages = page_file_open(os_file_open(owner, self->sqlite_path), self->path);
     state->db = database_open(owner, self->sqlite_path, self->path);
