@@ -41,31 +41,41 @@ static bool word_ends_with(span word, const char *ending)
     return true;
 }
 
-static bool ends_with_any(span word, const char *const *endings)
+typedef struct {
+    const char *text;
+    size_t length;
+} known_word;
+
+// clang-format off
+#define KNOWN(text) {text, sizeof(text) - 1}
+// clang-format on
+
+/* Every word of every exported name comes here, so most are turned away by one letter. */
+static bool may_end_with(span word, known_word ending)
 {
-    while (*endings && !word_ends_with(word, *endings)) {
-        endings++;
-    }
-    return *endings != NULL;
+    return (size_t)(word.end - word.start) >= ending.length && (word.end[-1] | 0x20) == ending.text[ending.length - 1];
 }
 
 /* Only the end of a name counts, which keeps --max_tokens, --tokenizer and query_key_value readable. */
 static bool names_secret(span word)
 {
-    static const char *const anywhere[] = {"token",      "secret",        "password", "passwd",     "passphrase",
-                                           "credential", "credentials",   "apikey",   "accesskey",  "secretkey",
-                                           "privatekey", "authorization", "authkey",  "licensekey", "accountkey",
-                                           "cookie",     "accesskeyid",   NULL};
-    static const char *const in_settings[] = {"key", "auth", "pass", "pwd", NULL};
-    if (ends_with_any(word, anywhere)) {
-        return true;
+    static const known_word anywhere[] = {
+        KNOWN("token"),      KNOWN("secret"),        KNOWN("password"), KNOWN("passwd"),     KNOWN("passphrase"),
+        KNOWN("credential"), KNOWN("credentials"),   KNOWN("apikey"),   KNOWN("accesskey"),  KNOWN("secretkey"),
+        KNOWN("privatekey"), KNOWN("authorization"), KNOWN("authkey"),  KNOWN("licensekey"), KNOWN("accountkey"),
+        KNOWN("cookie"),     KNOWN("accesskeyid"),
+    };
+    static const known_word in_settings[] = {KNOWN("key"), KNOWN("auth"), KNOWN("pass"), KNOWN("pwd")};
+    for (size_t i = 0; i < COUNT_OF(anywhere); i++) {
+        if (may_end_with(word, anywhere[i]) && word_ends_with(word, anywhere[i].text)) {
+            return true;
+        }
     }
     size_t length = (size_t)(word.end - word.start);
-    bool is_setting = word.start[0] == '-' || strspn(word.start, UPPER DIGITS "_") >= length;
-    for (const char *const *ending = in_settings; is_setting && *ending; ending++) {
-        size_t size = strlen(*ending);
-        if (length > size && word_ends_with(word, *ending) && strchr("-_", word.start[length - size - 1])) {
-            return true;
+    for (const known_word *ending = in_settings; ending < in_settings + COUNT_OF(in_settings); ending++) {
+        if (length > ending->length && may_end_with(word, *ending) && word_ends_with(word, ending->text) &&
+            strchr("-_", word.start[length - ending->length - 1])) {
+            return word.start[0] == '-' || strspn(word.start, UPPER DIGITS "_") >= length;
         }
     }
     return false;
@@ -142,13 +152,13 @@ static span secret_of(span word)
     if (looks_like_key(word)) {
         return word;
     }
-    if (text_starts_with(word.end, "://")) {
+    if (*word.end == ':' && text_starts_with(word.end, "://")) {
         return url_credentials(word.end + 3);
     }
-    if (text_starts_with(word.start, "Bearer ")) {
+    if (*word.start == 'B' && text_starts_with(word.start, "Bearer ")) {
         return value_at(word.end + 1);
     }
-    if (text_starts_with(word.start, "PRIVATE KEY-----")) {
+    if (*word.start == 'P' && text_starts_with(word.start, "PRIVATE KEY-----")) {
         const char *body = word.start + strlen("PRIVATE KEY-----");
         const char *end = strstr(body, "-----END");
         end = end ? end + strcspn(end, "\n") : body + strlen(body);
