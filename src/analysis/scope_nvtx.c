@@ -37,8 +37,7 @@ static chosen_ranges find_ranges(scope *within, range_choice choice)
     const range_table *ranges = profile_ranges(capture);
     char *label = text_copy(within->memory, choice.name);
     label[nvtx_strip_counters(label, strlen(label))] = '\0';
-    const stored_nvtx *stored =
-        text_equal(label, choice.name) ? NULL : &profile_stored(capture, NEED_NVTX | NEED_NVTX_TEXT)->nvtx;
+    const stored_nvtx *stored = text_equal(label, choice.name) ? NULL : &profile_stored(capture, NEED_NVTX_TEXT)->nvtx;
     int64_t *seen = NEW_ARRAY(within->memory, int64_t, profile_process_count(capture));
     chosen_ranges chosen = {0};
     for (uint32_t range = 0; range < ranges->count; range++) {

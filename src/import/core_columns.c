@@ -103,7 +103,7 @@ static const column_mapping nvtx_columns[] = {
     MAP_NUMBER(0, "globalTid", stored_nvtx, global_tid),
     MAP_NUMBER(0, "eventType", stored_nvtx, event_type),
     MAP_NUMBER(0, "domainId", stored_nvtx, domain),
-    MAP_STRING_ID(0, "textId", stored_nvtx, registered_text),
+    MAP_STRING_ID(NEED_NVTX_TEXT | NEED_NVTX_LABEL, "textId", stored_nvtx, registered_text),
     MAP_TEXT(NEED_NVTX_TEXT, "text", stored_nvtx, text),
     {NEED_NVTX_LABEL, "text", COLUMN_LABEL, false, offsetof(stored_nvtx, label)},
     MAP_NUMBER(NEED_NVTX_END_THREAD, "endGlobalTid", stored_nvtx, end_global_tid),

@@ -161,7 +161,7 @@ typedef struct {
     int64_t *global_tid;
     uint8_t *event_type;
     uint32_t *domain;
-    uint32_t *registered_text; /* A name is either this or `text`. */
+    uint32_t *registered_text; /* A name is either this or `text`; it comes with `text` and with `label`. */
     uint32_t *text;            /* NEED_NVTX_TEXT: millions of distinct strings in a PyTorch capture. */
     uint32_t *label;           /* NEED_NVTX_LABEL: `text` without its counters; few distinct strings. */
     int64_t *end_global_tid;   /* NEED_NVTX_END_THREAD */

@@ -70,7 +70,8 @@ void string_pool_reserve(string_pool *pool, size_t count)
     if (used + count > NO_ID / 2) {
         fail(FAULT_INPUT, "the profile has more than two billion distinct strings, which is past nsift's limit");
     }
-    size_t capacity = max_size(used + count + 1024, pool->capacity * 2);
+    /* The spare room is for the few strings that follow millions, which would otherwise double the table. */
+    size_t capacity = max_size(used + count + count / 64 + 1024, pool->capacity * 2);
     pooled_string *entries = NEW_ARRAY(pool->memory, pooled_string, capacity);
     if (used > 0) {
         memcpy(entries, atomic_load(&pool->entries), used * sizeof *entries);

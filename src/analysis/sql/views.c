@@ -347,7 +347,7 @@ static void load_events(view_job *job, view_rows rows)
         view_column column = job->columns.items[i];
         needs_ranges = needs_ranges || (column >= NVTX && column <= NVTX_ID);
         needs |= column >= GRID_X && column <= SHARED_BYTES ? NEED_KERNEL_CONFIG : 0;
-        needs |= column == NAME && rows == OF_RANGES ? NEED_NVTX | NEED_NVTX_TEXT : 0;
+        needs |= column == NAME && rows == OF_RANGES ? NEED_NVTX_TEXT : 0;
     }
     job->stored = profile_stored(job->capture, needs);
     if (needs_ranges) {

@@ -38,7 +38,7 @@ static bool names_a_backward_node(const char *label)
 static const range_role *find_roles(skill_run *run, bool *has_numbers)
 {
     const range_table *ranges = profile_ranges(run->capture);
-    const stored_nvtx *stored = &profile_stored(run->capture, NEED_NVTX | NEED_NVTX_TEXT)->nvtx;
+    const stored_nvtx *stored = &profile_stored(run->capture, NEED_NVTX_TEXT)->nvtx;
     range_role *roles = NEW_ARRAY(run->scratch, range_role, ranges->count);
     key_index numbers = {.memory = run->scratch};
     VECTOR(uint32_t) layer_of_number = {0};
