@@ -50,6 +50,7 @@ static void write_sqlite(export_job *job)
         filter_install(store, export_scope(job));
     }
     text_list fetched = fetch_undecoded(job, store);
+    store->output_path = job->path;
     sql_store_attach(store, unfinished, "?mode=rw", "output");
     sql_store_run(store, "PRAGMA output.journal_mode = OFF; PRAGMA output.synchronous = OFF");
     for (size_t i = 0; i < store->tables.count; i++) {

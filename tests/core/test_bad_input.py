@@ -126,7 +126,8 @@ def test_an_output_that_does_not_fit_leaves_the_old_one(nsift, build_profile, tm
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000))
 
-    nsift("export", path, "-t", "sqlite", "-o", output, code=3, preexec_fn=limit_files)
+    run = nsift("export", path, "-t", "sqlite", "-o", output, code=3, preexec_fn=limit_files)
+    assert f"cannot write {output}" in run.stderr
     assert output.read_text() == "earlier"
     assert sorted(tmp_path.iterdir()) == sorted([path, output])
 

@@ -35,9 +35,8 @@ _Noreturn static void fail_store(const sql_store *store)
         fail(FAULT_MEMORY, "out of memory while reading %s", store->db->path);
     }
     if (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN) {
-        fail(FAULT_OUTPUT,
-             "the tables of %s could not be written (%s); check the free space and any limit on file size",
-             store->db->path, problem);
+        fail(FAULT_OUTPUT, "cannot write %s (%s); check the free space and any limit on file size",
+             store->output_path ? store->output_path : "the query's temporary tables", problem);
     }
     fail(FAULT_INPUT, "%s is damaged: %s", store->db->path, problem);
 }

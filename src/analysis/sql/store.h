@@ -17,6 +17,7 @@ typedef struct {
     bool is_file;
     text_list tables;             /* Those that the profile has. */
     text_list environment_values; /* Set by privacy_learn_environment. */
+    const char *output_path;      /* For messages, if the tables are being copied to a file. */
     /* Set by filter_install. */
     struct sql_filter *filter;
 } sql_store;
