@@ -9,6 +9,8 @@ from harness import Bench, Unavailable
 
 PARAMS = {"start_ns": 0, "end_ns": 10**15, "name": "aten::linear", "query": "nccl", "theoretical_flops": 1e9}
 SHOWN = 8
+# The best of several short runs against a single long one would count the machine's noise as growth.
+LEAST_RUNS = 3
 
 
 def workloads(bench: Bench, scratch: Path) -> dict[str, list[str | Path]]:
@@ -44,11 +46,10 @@ def run(bench: Bench) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name, words in workloads(bench, Path(scratch)).items():
             sized = [[export if word == "PROFILE" else word for word in words] for export in (small, large)]
-            before, after = bench.measure(*([bench.nsift, *arguments] for arguments in sized))
+            before, after = bench.measure(*([bench.nsift, *arguments] for arguments in sized), least_runs=LEAST_RUNS)
             growth.append((after.seconds / before.seconds, after.peak_mb / before.peak_mb, after.seconds, name))
-    print(
-        f"\n### {bench.copies[-1] / bench.copies[0]:g} times the events: the {SHOWN} of {len(growth)} that grow most\n"
-    )
+    factor = bench.copies[-1] / bench.copies[0]
+    print(f"\n### {factor:g} times the events: of {len(growth)} skills and commands, those that grow most\n")
     print("| Work | Time | Memory | Larger export (s) |\n|---|--:|--:|--:|")
     for time_ratio, memory_ratio, seconds, name in sorted(growth, reverse=True)[:SHOWN]:
         print(f"| {name} | {time_ratio:.1f}x | {memory_ratio:.1f}x | {seconds:.2f} |")

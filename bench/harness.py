@@ -80,7 +80,9 @@ class Bench:
         read_into_page_cache(path)
         return path
 
-    def measure(self, *commands: Command, prepare: Callable[[], None] | None = None) -> list[Timing]:
+    def measure(
+        self, *commands: Command, prepare: Callable[[], None] | None = None, least_runs: int = 1
+    ) -> list[Timing]:
         """Each command's fastest run and largest peak memory. `prepare` runs, untimed, before every run.
 
         The commands take turns, so that a machine whose speed drifts treats them alike.
@@ -88,7 +90,7 @@ class Bench:
         runs: list[list[Timing]] = [[] for _ in commands]
         for _ in range(self.repeats):
             for command, own in zip(commands, runs, strict=True):
-                if sum(run.seconds for run in own) < ENOUGH_S:
+                if len(own) < least_runs or sum(run.seconds for run in own) < ENOUGH_S:
                     if prepare:
                         prepare()
                     own.append(time_once(command))
