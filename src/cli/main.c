@@ -76,10 +76,12 @@ static int run_command(program *self, command_choice choice)
         return served->serve(&call);
     }
     session_refuse_changes(call.shared);
+    /* Set ahead of each step, so that a pipe that closes during it cannot turn a verdict into success. */
+    self->exit_code = served->exit_code ? EXIT_UNDECIDED : EXIT_RAN;
     const value *result = served->run(&call);
-    task_before_output();
+    self->exit_code = served->exit_code ? served->exit_code(result) : EXIT_RAN;
     output_result(memory, served, result, call.format);
-    return served->exit_code ? served->exit_code(result) : EXIT_RAN;
+    return self->exit_code;
 }
 
 static void run_program(void *context)
@@ -120,7 +122,7 @@ static int report_failure(const program *self, error *caught)
 {
     if (caught->kind == FAULT_CANCELLED) {
         /* Otherwise the reader of a pipe has gone, as `head` does, and wants no more. */
-        return self->running.cancelled ? EXIT_INTERRUPTED : EXIT_RAN;
+        return self->running.cancelled ? EXIT_INTERRUPTED : self->exit_code;
     }
     error unprintable;
     if (!guard(print_safely, caught, &unprintable)) {

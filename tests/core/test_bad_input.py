@@ -147,6 +147,23 @@ def test_a_closed_pipe_ends_quietly(nsift, build_profile):
     assert process.wait() == 0
 
 
+@pytest.mark.parametrize("form", ["text", "json", "csv"])
+def test_a_closed_pipe_keeps_the_verdict(nsift, build_profile, form):
+    before, after = (
+        build_profile(f"repeat 9 {ms}\nrange 0 {ms} step\nkernel 0.1 {ms} k launch=0:0.01\nend") for ms in (10, 20)
+    )
+    claims = '[{"analysis": "top_kernels", "field": "total_ms", "value": 1}]'
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as closed:
+        for words, code in [
+            (["diff", before, after, "--gate", "5"], 1),
+            (["diff", before, before, "--gate", "5"], 0),
+            (["verify", before, "--claims", claims], 1),
+        ]:
+            assert subprocess.run([nsift.path, *words, "--format", form], stdout=closed).returncode == code
+
+
 def test_ctrl_c_ends_quietly(nsift, build_profile):
     process = start_long_output(nsift, build_profile)
     process.send_signal(signal.SIGINT)
