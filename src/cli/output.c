@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "base/task.h"
 #include "os/system.h"
 #include "render/csv.h"
 
@@ -32,6 +33,7 @@ page output_page(arena *memory, bool markdown)
 static void report_notes(arena *memory, const value *result)
 {
     const value *warnings = value_get(result, "warnings");
+    task_before_output();
     for (size_t i = 0; i < value_count(warnings); i++) {
         fprintf(stderr, "nsift: warning: %s\n",
                 text_printable(memory, param_value_text(memory, value_at(warnings, i))));
@@ -67,10 +69,13 @@ static const value *records_for_csv(arena *memory, const command *served, const 
 void output_result(arena *memory, const command *served, const value *result, const char *format)
 {
     page view = output_page(memory, text_equal(format, "markdown"));
+    if (text_equal(format, "csv")) {
+        report_notes(memory, result);
+    }
+    task_progress("Writing the results", 0, 0);
     if (text_equal(format, "json")) {
         json_write_pretty(view.out, result);
     } else if (text_equal(format, "csv")) {
-        report_notes(memory, result);
         csv_write(view.out, records_for_csv(memory, served, result), value_get(result, "columns"));
     } else if (served->render) {
         served->render(&view, result);

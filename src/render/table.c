@@ -2,6 +2,7 @@
 #include "base/display.h"
 #include "base/number.h"
 #include "base/param.h"
+#include "base/task.h"
 #include "render/page.h"
 
 enum {
@@ -174,6 +175,7 @@ static table_column *columns_of(page *view, const value *records, text_list keys
 {
     table_column *columns = NEW_ARRAY(view->memory, table_column, keys.count);
     for (size_t i = 0; i < keys.count; i++) {
+        task_check();
         columns[i].key = keys.items[i];
         columns[i].cells = NEW_ARRAY(view->memory, const char *, value_count(records) + 1);
         columns[i].cells[0] = text_printable(view->memory, keys.items[i]);

@@ -5,10 +5,12 @@ import pty
 import select
 import signal
 import subprocess
+import time
 
 import pytest
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
+MANY_WIDE_ROWS = ENDLESS.replace("FROM n) SELECT count(*)", "FROM n LIMIT 300000) SELECT printf('%.200c', 'x')")
 ERASE_LINE = b"\r\x1b[K"
 PATIENCE_S = 60
 
@@ -42,6 +44,28 @@ def test_work_that_reports_no_steps_still_shows_and_is_erased(nsift, build_profi
     assert b"(0 s)" not in shown and b"\n" not in shown
     os.write(device, b"prompt")
     assert (shown + read_until(screen, lambda text: b"prompt" in text)).endswith(ERASE_LINE + b"prompt")
+
+
+def paused_early_in_its_output(words, output, device):
+    """Runs a command with a pause while it writes, so that a second passes however fast the machine is."""
+    with output.open("wb") as file, subprocess.Popen(words, stdout=file, stderr=device) as process:
+        while output.stat().st_size == 0 and process.poll() is None:
+            time.sleep(0.001)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(1.2)
+        size_at_pause = output.stat().st_size
+        process.send_signal(signal.SIGCONT)
+    assert process.returncode == 0
+    return size_at_pause < output.stat().st_size / 4
+
+
+def test_writing_results_to_a_file_shows_and_is_erased(nsift, build_profile, terminal, tmp_path):
+    screen, device = terminal
+    words = [nsift.path, "sql", build_profile("kernel 0 1 k"), MANY_WIDE_ROWS]
+    assert any(paused_early_in_its_output(words, tmp_path / "rows.txt", device) for _ in range(10))
+    os.write(device, b"prompt")
+    shown = read_until(screen, lambda text: b"prompt" in text)
+    assert b"Writing the results (" in shown and shown.endswith(ERASE_LINE + b"prompt")
 
 
 def test_a_pipe_gets_no_progress(nsift, build_profile):
