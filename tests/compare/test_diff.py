@@ -3,6 +3,7 @@
 import json
 import pathlib
 import shlex
+import sqlite3
 
 import pytest
 
@@ -97,6 +98,25 @@ def test_fusion_on_other_hardware_is_compared_with_a_warning(diff):
     assert (len(result["removed_kernels"]), len(result["new_kernels"])) == (10, 3)
     assert any("A100" in warning and "H100" in warning for warning in result["warnings"])
     assert any("OS runtime" in warning for warning in result["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("table", "kind"), [("SCHED_EVENTS", "context switches"), ("CUDA_GPU_MEMORY_USAGE_EVENTS", "GPU memory usage")]
+)
+def test_tracing_in_one_run_only_is_warned_of(nsift, build_profile, table, kind):
+    before, after = (build_profile(of_durations([10] * 5)) for _ in range(2))
+    with sqlite3.connect(after) as database:
+        database.execute(f"CREATE TABLE {table} AS SELECT 1000 AS start")
+    assert [warning for warning in nsift.json("diff", before, after)["warnings"] if f"has {kind}." in warning]
+
+
+def test_a_real_report_and_its_export_are_of_one_version(nsift, corpus):
+    def version_warnings(*names):
+        result = nsift.json("diff", *(corpus / name for name in names))
+        return [warning for warning in result["warnings"] if "different versions" in warning]
+
+    assert not version_warnings("julia-trixi.nsys-rep", "orig-2023.1-julia-trixi.sqlite")
+    assert version_warnings("julia-trixi.nsys-rep", "orig-2024.2-cuda-memory-usage.sqlite")
 
 
 @pytest.mark.parametrize(

@@ -33,13 +33,16 @@ static void put_capture(scope *within, value *digest)
     for (size_t i = 0; i < within->gpu_count; i++) {
         value_push_text(gpus, within->gpus[i].device->name);
     }
-    const stored_tables *stored = profile_stored(within->capture, NEED_SAMPLES | NEED_GPU_METRICS);
+    const stored_tables *stored =
+        profile_stored(within->capture, NEED_SAMPLES | NEED_SCHEDULING | NEED_GPU_METRICS | NEED_MEMORY_USAGE);
     value *traced = value_set_object(capture, "traced");
     value_set_bool(traced, "CUDA API calls", profile_calls(within->capture)->count > 0);
     value_set_bool(traced, "NVTX ranges", profile_ranges(within->capture)->count > 0);
     value_set_bool(traced, "OS runtime calls", profile_os_calls(within->capture)->count > 0);
     value_set_bool(traced, "CPU samples", stored->samples.rows.count > 0);
+    value_set_bool(traced, "context switches", stored->scheduling.rows.count > 0);
     value_set_bool(traced, "GPU metrics", stored->gpu_metrics.rows.count > 0);
+    value_set_bool(traced, "GPU memory usage", stored->memory_usage.rows.count > 0);
     value_set_bool(traced, "graphs traced as a whole", profile_ops(within->capture)->count_by_kind[OP_GRAPH] > 0);
     const launch_tally *launches = scope_launch_tally(within);
     value_set_real(capture, "lost_launches_pct", percent_of(launches->lost, launches->launches));

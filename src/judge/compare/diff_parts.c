@@ -156,12 +156,19 @@ static void warn_of_tracing(const comparison *pair, const value *const captures[
     }
 }
 
+/* A report gives a build after the version, as in 2023.1.2.43-32377213v0, and its export does not. */
+static bool is_same_version(const char *a, const char *b)
+{
+    size_t length = strcspn(a, "-");
+    return strcspn(b, "-") == length && strncmp(a, b, length) == 0;
+}
+
 void diff_warn_of_differences(const comparison *pair)
 {
     const value *captures[] = {value_get(pair->digest[BEFORE], "capture"), value_get(pair->digest[AFTER], "capture")};
     warn_of_hardware(pair, value_get(captures[BEFORE], "gpus"), value_get(captures[AFTER], "gpus"));
     const char *versions[] = {value_get_text(captures[BEFORE], "version"), value_get_text(captures[AFTER], "version")};
-    if (versions[BEFORE] && versions[AFTER] && !text_equal(versions[BEFORE], versions[AFTER])) {
+    if (versions[BEFORE] && versions[AFTER] && !is_same_version(versions[BEFORE], versions[AFTER])) {
         diff_warn(pair, "The files come from different versions of Nsight Systems: %s and %s.", versions[BEFORE],
                   versions[AFTER]);
     }
