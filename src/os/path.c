@@ -2,6 +2,7 @@
 #include "os/path.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <uv.h>
@@ -20,7 +21,8 @@
 #endif
 
 enum {
-    PATH_BYTES = 4096
+    PATH_BYTES = 4096,
+    RESERVE_BYTES = 64 * 1024,
 };
 
 os_path_info os_path_examine(const char *path)
@@ -149,9 +151,16 @@ void os_path_remove(const char *path)
     uv_fs_req_cleanup(&call);
 }
 
-static void remove_made_folder(void *call)
+typedef struct {
+    uv_fs_t *call;
+    void *reserve; /* Listing a folder takes heap, and the folder must go even when memory has run out. */
+} made_folder;
+
+static void remove_made_folder(void *context)
 {
-    os_path_remove(((uv_fs_t *)call)->path);
+    made_folder *folder = context;
+    free(folder->reserve);
+    os_path_remove(folder->call->path);
 }
 
 const char *os_folder_temporary(arena *owner)
@@ -160,11 +169,16 @@ const char *os_folder_temporary(arena *owner)
     size_t size = sizeof base;
     uv_os_tmpdir(base, &size);
     uv_fs_t *call = new_call(owner);
+    made_folder *folder = NEW(owner, made_folder);
     int result = uv_fs_mkdtemp(NULL, call, os_path_join(owner, base, "nsift-XXXXXX"), NULL);
     if (result < 0) {
         fail(FAULT_OUTPUT, "cannot make a temporary folder in %s: %s", base, uv_strerror(result));
     }
-    arena_defer(owner, remove_made_folder, call);
+    *folder = (made_folder){call, malloc(RESERVE_BYTES)};
+    arena_defer(owner, remove_made_folder, folder);
+    if (!folder->reserve) {
+        fail(FAULT_MEMORY, "out of memory for a temporary folder");
+    }
     return call->path;
 }
 
