@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/text_file.h"
 
 enum {
     MAX_JSON_FILE_BYTES = 512 * 1024 * 1024,
@@ -80,31 +81,11 @@ value *json_parse(arena *memory, const char *text, size_t length, const char *or
     return root;
 }
 
-/* What Windows PowerShell's `>` writes: little-endian, after a byte order mark. */
-static const char *from_utf16(arena *memory, const uint8_t *bytes, size_t *length)
-{
-    writer *out = writer_to_memory(memory);
-    for (size_t at = 2; at + 1 < *length; at += 2) {
-        int32_t code = bytes[at] | bytes[at + 1] << 8;
-        if (code >> 10 == 0xd800 >> 10 && at + 3 < *length && bytes[at + 3] >> 2 == 0xdc >> 2) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3ff) << 10 | (bytes[at + 1] & 3) << 8 | bytes[at]);
-        }
-        utf8proc_uint8_t encoded[4];
-        write_bytes(out, encoded, (size_t)utf8proc_encode_char(code, encoded));
-    }
-    *length = out->length;
-    return writer_text(out);
-}
-
 value *json_read_file(arena *memory, const char *path)
 {
     arena *scratch = arena_new(memory);
     size_t length = 0;
-    const char *text = os_read_whole_file(scratch, path, MAX_JSON_FILE_BYTES, &length);
-    if (text_starts_with(text, "\xff\xfe")) {
-        text = from_utf16(scratch, (const uint8_t *)text, &length);
-    }
+    const char *text = text_file_read(scratch, path, MAX_JSON_FILE_BYTES, &length);
     value *root = json_parse(memory, text, length, path);
     arena_free(scratch);
     return root;

@@ -160,8 +160,12 @@ static value *bind_list(arena *memory, const param *declared, const value *given
 
 static const value *bind_container(arena *memory, const param *declared, const value *given, value_type type)
 {
-    if (value_is(given, VALUE_TEXT) && given->text[0] == (type == VALUE_OBJECT ? '{' : '[')) {
+    if (value_is(given, VALUE_TEXT) && (given->text[0] == '{' || (type == VALUE_ARRAY && given->text[0] == '['))) {
         given = json_parse(memory, given->text, strlen(given->text), declared->name);
+    }
+    /* As a file would hold it: {"claims": [...]}. */
+    if (type == VALUE_ARRAY && value_count(given) == 1 && value_is(value_get(given, declared->name), VALUE_ARRAY)) {
+        given = value_get(given, declared->name);
     }
     if (!value_is(given, type)) {
         reject(memory, declared, given, type == VALUE_OBJECT ? "an object" : "a list");

@@ -154,6 +154,13 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+bool text_ends_with_folded(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    size_t suffix_length = strlen(suffix);
+    return length >= suffix_length && text_equal_folded(text + length - suffix_length, suffix);
+}
+
 bool text_to_int(const char *text, int64_t *number)
 {
     char *end = NULL;

@@ -47,8 +47,8 @@ static text_list next_words(arena *memory, const char *prefix)
 
 static bool is_option(const char *word)
 {
-    return word[0] == '-' && word[1] != '\0' && !strchr("0123456789.", word[1]) && !strpbrk(word, "\n") &&
-           strcspn(word, " ") >= strcspn(word, "=");
+    return word[0] == '-' && word[1] != '\0' && !strchr("0123456789.", word[1]) &&
+           strcspn(word, " \n") >= strcspn(word, "=");
 }
 
 command_choice arguments_choose_command(arena *memory, text_list words)

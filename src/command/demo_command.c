@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/text_file.h"
 #include "command/command.h"
 #include "os/path.h"
 #include "os/system.h"
@@ -122,7 +123,7 @@ static void build_described(request *call, value *made)
     const char *from = value_get_text(call->args, "from");
     const char *origin = text_equal(from, "-") ? "standard input" : from;
     size_t size = 0;
-    const char *description = os_read_whole_file(call->memory, from, DESCRIPTION_LIMIT_BYTES, &size);
+    const char *description = text_file_read(call->memory, from, DESCRIPTION_LIMIT_BYTES, &size);
     if (strlen(description) != size) {
         fail(FAULT_INPUT, "%s is not a description: it is not text", origin);
     }

@@ -12,7 +12,7 @@ static const export_type *choose_type(arena *memory, const char *name, const cha
     text_list described = {0};
     for (const export_type *const *type = export_types(); *type; type++) {
         const char *extension = (*type)->extension;
-        if (name ? text_equal((*type)->name, name) : extension[0] && text_ends_with(output, extension)) {
+        if (name ? text_equal((*type)->name, name) : extension[0] && text_ends_with_folded(output, extension)) {
             return *type;
         }
         VECTOR_PUSH(memory, names, (*type)->name);

@@ -14,7 +14,7 @@ static text_list summaries_in(arena *memory, const char *folder)
     text_list names = os_folder_list(memory, folder);
     text_list found = {0};
     for (size_t i = 0; i < names.count; i++) {
-        if (text_ends_with(names.items[i], RANK_SUMMARY_ENDING)) {
+        if (text_ends_with_folded(names.items[i], RANK_SUMMARY_ENDING)) {
             VECTOR_PUSH(memory, found, os_path_join(memory, folder, names.items[i]));
         }
     }

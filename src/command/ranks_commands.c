@@ -65,7 +65,7 @@ static void read_profile(const file_reading *reading)
 
 static bool is_summary(arena *scratch, const char *path)
 {
-    return text_ends_with(path, RANK_SUMMARY_ENDING) || stored_format_is(scratch, path, RANK_SUMMARY_FORMAT);
+    return text_ends_with_folded(path, RANK_SUMMARY_ENDING) || stored_format_is(scratch, path, RANK_SUMMARY_FORMAT);
 }
 
 static void gather_file(void *context, size_t index, unsigned worker)

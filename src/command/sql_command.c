@@ -3,6 +3,7 @@
 
 #include "analysis/sql/query.h"
 #include "base/error.h"
+#include "base/text_file.h"
 #include "base/writer.h"
 #include "os/system.h"
 
@@ -50,7 +51,7 @@ static value *run_sql(request *call)
     }
     if (file) {
         size_t size = 0;
-        query.text = os_read_whole_file(call->memory, file, LONGEST_QUERY_BYTES, &size);
+        query.text = text_file_read(call->memory, file, LONGEST_QUERY_BYTES, &size);
     }
     profile *capture = request_profile(call, path);
     value *result = value_object(call->memory);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/regex.h"
+#include "base/text_file.h"
 #include "os/file.h"
 #include "os/path.h"
 
@@ -66,7 +67,7 @@ void cutracer_read(arena *scratch, const char *path, void (*visit)(const char *m
 {
     arena *memory = arena_new(scratch);
     size_t size = 0;
-    char *cursor = os_read_whole_file(memory, path, LARGEST_FILE_BYTES, &size);
+    char *cursor = text_file_read(memory, path, LARGEST_FILE_BYTES, &size);
     if (!text_equal(take_line(&cursor), "warp_id,region_id,instruction,count")) {
         fail(FAULT_INPUT, "%s is not a CUTracer histogram: its first line must be warp_id,region_id,instruction,count",
              path);

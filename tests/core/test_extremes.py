@@ -87,6 +87,19 @@ def test_a_library_that_runs_out_of_memory_is_not_blamed_on_the_user(nsift, buil
     assert answered > 0
 
 
+def test_running_out_of_memory_leaves_no_decompressed_copy(nsift, build_profile, tmp_path, unsanitized):
+    packed = tmp_path / "profile.gz"
+    packed.write_bytes(gzip.compress(build_profile("repeat 20000 1 kernel 0.2 0.5 k launch=0:0.1").read_bytes()))
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    environment = {**os.environ, "TMPDIR": str(temporary)}
+    codes = set()
+    for eighth_mb in range(48, 320):
+        codes.add(nsift("info", packed, code=None, preexec_fn=capped(eighth_mb / 8), env=environment).returncode)
+        assert not list(temporary.iterdir())
+    assert 3 in codes
+
+
 def test_a_decompression_bomb_is_refused(nsift, tmp_path, unsanitized):
     bomb = tmp_path / "bomb.gz"
     bomb.write_bytes(gzip.compress(bytes(20 << 20)) * 100)
@@ -124,6 +137,34 @@ def test_a_claims_file_with_a_bom_and_crlf(nsift, build_profile, tmp_path, encod
     (tmp_path / "claims.json").write_text(text, encoding=encoding, newline="\r\n")
     path = build_profile(f"kernel 0 1.5 {name}\nkernel 2 9 other")
     assert nsift.json("verify", path, tmp_path / "claims.json")["verdict"] == "supported"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_a_query_and_a_description_with_a_bom_and_crlf(nsift, tmp_path, encoding):
+    description, query, path = tmp_path / "events.txt", tmp_path / "query.sql", tmp_path / "run.sqlite"
+    description.write_text("\ufeffkernel 0 1.5 卷积\nkernel 2 9 other\n", encoding=encoding, newline="\r\n")
+    query.write_text("\ufeffSELECT duration_ns FROM kernels\nWHERE name = '卷积'\n", encoding=encoding, newline="\r\n")
+    nsift("demo", "--from", description, "-o", path)
+    assert nsift("sql", path, "--file", query, "--format", "csv").stdout.split() == ["duration_ns", "1500000"]
+
+
+def test_claims_on_the_command_line_take_either_form(nsift, build_profile):
+    path = build_profile("kernel 0 1.5 k")
+    claims = [{"analysis": "top_kernels", "field": "total_ms", "value": 1.5}]
+    for given in (claims, {"claims": claims}):
+        assert nsift.json("verify", path, f"--claims={json.dumps(given, indent=1)}")["verdict"] == "supported"
+    # Dropping the scope would check other claims than were meant.
+    nsift("verify", path, "--claims", json.dumps({"claims": claims, "scope": {"device": 1}}), code=2)
+
+
+def test_extensions_in_upper_case(nsift, build_profile, tmp_path):
+    (tmp_path / "job").mkdir()
+    path = build_profile("kernel 0 1 k", name="job/rank0.SQLITE")
+    (tmp_path / "job/rank0.Sqlite.GZ").write_bytes(gzip.compress(path.read_bytes()))
+    counted = nsift("sql", tmp_path / "job", "SELECT count(*) AS n FROM kernels", "--format", "csv")
+    assert counted.stdout.split() == ["n", "1"]
+    nsift("export", path, "-o", tmp_path / "TRACE.JSON")
+    assert "traceEvents" in json.loads((tmp_path / "TRACE.JSON").read_text())
 
 
 def test_results_depend_on_neither_threads_nor_locale(nsift, tmp_path):

@@ -81,7 +81,7 @@ static value *run_open(request *call)
 static bool is_capture(request *call, const char *path)
 {
     return graphics_file_kind_of(call->memory, path) == GRAPHICS_FILE_CAPTURE ||
-           text_ends_with(path, ".ngfx-capture") || text_ends_with(path, ".ngfx-bincap");
+           text_ends_with_folded(path, ".ngfx-capture") || text_ends_with_folded(path, ".ngfx-bincap");
 }
 
 static value *run_summary(request *call)

@@ -276,7 +276,7 @@ static void renew_export_beside_report(stats_run *run)
 {
     arena *memory = run->call->memory;
     const char *report = run->flags.profile;
-    if (!text_ends_with(report, ".nsys-rep") && !text_ends_with(report, ".qdrep")) {
+    if (!text_ends_with_folded(report, ".nsys-rep") && !text_ends_with_folded(report, ".qdrep")) {
         return;
     }
     const char *beside = text_format(memory, "%s.sqlite", without_extension(memory, report));

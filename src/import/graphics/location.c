@@ -89,7 +89,7 @@ static export_table table_by_content(arena *scratch, const char *path)
 static export_table table_by_name(const char *name)
 {
     export_table table = 0;
-    while (table < EXPORT_TABLE_COUNT && !text_ends_with(name, export_table_name(table))) {
+    while (table < EXPORT_TABLE_COUNT && !text_ends_with_folded(name, export_table_name(table))) {
         table++;
     }
     return table;
@@ -159,7 +159,7 @@ static void find_traces(arena *memory, const char *folder, gpu_location *locatio
 {
     text_list names = names_in(memory, folder);
     for (size_t i = 0; i < names.count; i++) {
-        if (text_ends_with(names.items[i], ".ngfx-gputrace")) {
+        if (text_ends_with_folded(names.items[i], ".ngfx-gputrace")) {
             location->trace = os_path_join(memory, folder, names.items[i]);
             location->trace_count++;
         }
@@ -216,11 +216,11 @@ gpu_location gpu_locate(arena *memory, const char *path)
     if (text_equal(os_path_name(path), TAGS_NAME)) {
         return locate_in_folder(memory, os_path_parent(memory, path));
     }
-    if (!text_equal(file.magic, "WRPV") && !text_ends_with(path, ".ngfx-gputrace")) {
+    if (!text_equal(file.magic, "WRPV") && !text_ends_with_folded(path, ".ngfx-gputrace")) {
         return locate_from_table(memory, path);
     }
     gpu_location location = locate_in_folder(memory, os_path_parent(memory, path));
-    location.trace_count += !text_ends_with(path, ".ngfx-gputrace");
+    location.trace_count += !text_ends_with_folded(path, ".ngfx-gputrace");
     location.trace = path;
     location.trace_was_given = true;
     return location;
