@@ -118,7 +118,7 @@ bool text_equal(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static bool starts_with_folded(const char *text, const char *prefix)
+bool text_starts_with_folded(const char *text, const char *prefix)
 {
     while (*prefix && fold(*text) == fold(*prefix)) {
         text++;
@@ -129,13 +129,13 @@ static bool starts_with_folded(const char *text, const char *prefix)
 
 bool text_equal_folded(const char *a, const char *b)
 {
-    return starts_with_folded(a, b) && a[strlen(b)] == '\0';
+    return text_starts_with_folded(a, b) && a[strlen(b)] == '\0';
 }
 
 bool text_contains_folded(const char *text, const char *part)
 {
     for (; *text; text++) {
-        if (starts_with_folded(text, part)) {
+        if (text_starts_with_folded(text, part)) {
             return true;
         }
     }
@@ -159,6 +159,11 @@ bool text_ends_with_folded(const char *text, const char *suffix)
     size_t length = strlen(text);
     size_t suffix_length = strlen(suffix);
     return length >= suffix_length && text_equal_folded(text + length - suffix_length, suffix);
+}
+
+size_t text_bom_length(const char *text)
+{
+    return text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
 }
 
 bool text_to_int(const char *text, int64_t *number)

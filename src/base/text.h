@@ -46,10 +46,12 @@ char *text_replace(arena *memory, const char *text, const char *old, const char 
 char *text_lower(arena *memory, const char *text);
 bool text_equal(const char *a, const char *b); /* NULL equals only NULL. */
 bool text_equal_folded(const char *a, const char *b);
+bool text_starts_with_folded(const char *text, const char *prefix);
 bool text_ends_with_folded(const char *text, const char *suffix);
 bool text_contains_folded(const char *text, const char *part);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+size_t text_bom_length(const char *text); /* Of a UTF-8 byte order mark at its start; 0 if there is none. */
 
 /* The whole text must be one number. */
 bool text_to_int(const char *text, int64_t *number);

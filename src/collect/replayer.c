@@ -6,7 +6,6 @@
 #include "os/path.h"
 #include "os/system.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_MESSAGES "No log messages found"
 #define GPU_TIME_FLAG "--collect-gpu-frametimes"
 
@@ -169,8 +168,7 @@ const char *replayer_logs(replayer *tool, bool errors_only)
     replayer_metadata(tool);
     const char *flag = errors_only ? "--metadata-logs-errors" : "--metadata-logs";
     os_process_result run = run_on_capture(tool, &flag, 1);
-    const char *log =
-        text_starts_with(run.out.text, BYTE_ORDER_MARK) ? run.out.text + strlen(BYTE_ORDER_MARK) : run.out.text;
+    const char *log = run.out.text + text_bom_length(run.out.text);
     /* A capture's own log may start with an error too, so only the replayer's known ones count. */
     if (!os_process_succeeded(&run) || text_starts_with(log, "ERROR: File does not exist") ||
         text_starts_with(log, "ERROR: Invalid file header")) {

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/regex.h"
 #include "base/text_file.h"
-#include "os/file.h"
 #include "os/path.h"
 
 #define LARGEST_FILE_BYTES ((size_t)1 << 30)

@@ -47,7 +47,7 @@ static const struct {
 
 _Noreturn static void reject(const char *path, const char *head)
 {
-    head += text_starts_with(head, "\xef\xbb\xbf") ? 3 : 0;
+    head += text_bom_length(head);
     head += strspn(head, " \t\r\n");
     for (size_t i = 0; i < COUNT_OF(other_kinds); i++) {
         if (text_starts_with(head, other_kinds[i].start)) {

@@ -20,7 +20,7 @@ value *stored_format_start(arena *memory, const char *format, int64_t version)
 bool stored_format_is(arena *scratch, const char *path, const char *format)
 {
     const char *head = job_file_head(scratch, path);
-    head += text_starts_with(head, "\xef\xbb\xbf") ? 3 : 0;
+    head += text_bom_length(head);
     return head[strspn(head, " \t\r\n")] == '{' && strstr(head, text_format(scratch, "\"%s\"", format));
 }
 

@@ -14,7 +14,7 @@ enum {
 /* JSON starts a line. A log line may start with a bracket too ("[INFO]"), so what follows it is checked. */
 static const char *find_json(const char *output, char bracket)
 {
-    const char *line = text_starts_with(output, "\xef\xbb\xbf") ? output + 3 : output;
+    const char *line = output + text_bom_length(output);
     while (line) {
         line += strspn(line, SPACES);
         if (*line == bracket) {

@@ -2,18 +2,15 @@
 #include "import/graphics/table_reader.h"
 
 #include <stdlib.h>
-#include <utf8proc.h>
 
 #include "base/number.h"
 #include "base/task.h"
+#include "base/utf16.h"
 
 enum {
     FIRST_BUFFER_BYTES = 256 << 10,
     MAX_LINE_BYTES = 32 << 20,
     SHOWN_CELL_WIDTH = 40,
-    HIGH_SURROGATE = 0xd800,
-    LOW_SURROGATE = 0xdc00,
-    SURROGATE_MASK = 0xfc00,
 };
 
 _Noreturn void table_fail(const table_reader *table, const char *format, ...)
@@ -77,11 +74,6 @@ void table_seek(table_reader *table, table_position position)
     table->next = position;
 }
 
-static int32_t unit_at(const table_reader *table, const uint8_t *bytes)
-{
-    return table->big_endian ? bytes[0] << 8 | bytes[1] : bytes[1] << 8 | bytes[0];
-}
-
 /* The bytes before the line end, or `size` if there is none. */
 static size_t line_size(const table_reader *table, const uint8_t *bytes, size_t size)
 {
@@ -90,7 +82,7 @@ static size_t line_size(const table_reader *table, const uint8_t *bytes, size_t 
         return end ? (size_t)(end - bytes) : size;
     }
     for (size_t at = 0; at + 1 < size; at += 2) {
-        if (unit_at(table, bytes + at) == table->line_end) {
+        if (utf16_unit(bytes + at, table->big_endian) == table->line_end) {
             return at;
         }
     }
@@ -102,16 +94,7 @@ static void write_utf16(table_reader *table, const uint8_t *bytes, size_t size)
     if (size % 2 != 0) {
         table_fail(table, "the UTF-16 text is cut off");
     }
-    for (size_t at = 0; at < size; at += 2) {
-        int32_t code = unit_at(table, bytes + at);
-        if ((code & SURROGATE_MASK) == HIGH_SURROGATE && at + 2 < size &&
-            (unit_at(table, bytes + at + 2) & SURROGATE_MASK) == LOW_SURROGATE) {
-            at += 2;
-            code = 0x10000 + ((code - HIGH_SURROGATE) << 10) + (unit_at(table, bytes + at) - LOW_SURROGATE);
-        }
-        utf8proc_uint8_t encoded[4];
-        write_bytes(table->row, encoded, (size_t)utf8proc_encode_char(code, encoded));
-    }
+    utf16_decode(table->row, bytes, size, table->big_endian);
 }
 
 /* Brings the whole of the next line into the buffer. */

@@ -71,15 +71,17 @@ static int by_name(const void *a, const void *b, const void *context)
 }
 
 /* The length of the path without the endings of a profile; 0 if it has none. */
-static size_t stem_length(arena *memory, const char *path)
+static size_t stem_length(const char *path)
 {
     static const char *const kinds[] = {".sqlite", ".sqlite3", ".nsys-rep", ".qdrep", ".qdstrm"};
     static const char *const packings[] = {"", ".gz", ".zst"};
-    for (size_t i = 0; i < COUNT_OF(kinds) * COUNT_OF(packings); i++) {
-        const char *ending =
-            text_format(memory, "%s%s", kinds[i / COUNT_OF(packings)], packings[i % COUNT_OF(packings)]);
-        if (text_ends_with_folded(path, ending)) {
-            return strlen(path) - strlen(ending);
+    for (const char *dot = strchr(os_path_name(path), '.'); dot; dot = strchr(dot + 1, '.')) {
+        for (size_t i = 0; i < COUNT_OF(kinds) * COUNT_OF(packings); i++) {
+            const char *kind = kinds[i / COUNT_OF(packings)];
+            if (text_starts_with_folded(dot, kind) &&
+                text_equal_folded(dot + strlen(kind), packings[i % COUNT_OF(packings)])) {
+                return (size_t)(dot - path);
+            }
         }
     }
     return 0;
@@ -105,7 +107,7 @@ static void add_profiles(arena *memory, const char *folder, text_list *found, te
             VECTOR_PUSH(memory, *subfolders, path);
             continue;
         }
-        size_t length = stem_length(memory, path);
+        size_t length = stem_length(path);
         const char *head = length > 0 ? "" : job_file_head(memory, path);
         if (length == 0 && !text_equal(head, "SQLite format 3") && !text_starts_with(head, REPORT_MARK)) {
             continue;
