@@ -62,12 +62,20 @@ static size_t strip_xla_attributes(char *text, size_t length)
     return name_length;
 }
 
+const char *nvtx_plain_label(const char *text, size_t *length, char *room)
+{
+    if (*length > 3 && text[*length - 1] == '#') {
+        *length = strip_xla_attributes(memmove(room, text, *length), *length);
+        return room;
+    }
+    *length = length_before_counters(text, *length);
+    return text;
+}
+
 size_t nvtx_strip_counters(char *text, size_t length)
 {
-    if (length > 3 && text[length - 1] == '#') {
-        return strip_xla_attributes(text, length);
-    }
-    return length_before_counters(text, length);
+    nvtx_plain_label(text, &length, text);
+    return length;
 }
 
 static bool ends_with_step_word(const char *label, size_t length)

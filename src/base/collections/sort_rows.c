@@ -14,6 +14,7 @@ enum {
     MANY_ROWS = 4 * ROWS_PER_SPAN,
     BUCKET_ROWS = 4096,
     MOST_BUCKETS = 4096,
+    SPARE_GROUPS = 32,
 };
 
 /* Gives up once it has shifted rows more than `budget` times; equal keys are then still in their order. */
@@ -330,7 +331,7 @@ sorted_rows sort_by_column(arena *memory, const int64_t *keys, size_t count)
 
 typedef struct {
     const uint32_t *group_of_row;
-    size_t group_count;
+    size_t stride; /* From one span's counts to the next. The room between them keeps cores off one cache line. */
     uint32_t *places;
     uint32_t *rows;
 } bucket_job;
@@ -339,7 +340,7 @@ typedef struct {
 static void bucket_span(void *context, size_t first, size_t end)
 {
     bucket_job job = *(const bucket_job *)context;
-    uint32_t *places = job.places + first / ROWS_PER_SPAN * job.group_count;
+    uint32_t *places = job.places + first / ROWS_PER_SPAN * job.stride;
     for (size_t row = first; row < end; row++) {
         if (job.group_of_row[row] != NO_ID) {
             uint32_t place = places[job.group_of_row[row]]++;
@@ -363,12 +364,13 @@ row_buckets bucket_rows(arena *memory, const uint32_t *group_of_row, size_t row_
 {
     /* With many groups, a table of counts for each span would be larger than the rows. */
     size_t spans = group_count <= ROWS_PER_SPAN / 16 ? max_size(span_count(row_count), 1) : 1;
-    bucket_job job = {group_of_row, group_count, NEW_ARRAY(memory, uint32_t, spans * group_count), NULL};
-    size_t *first = NEW_ARRAY(memory, size_t, group_count + 1);
+    size_t stride = group_count + (spans > 1 ? SPARE_GROUPS : 0);
+    bucket_job job = {group_of_row, stride, NEW_ARRAY(memory, uint32_t, spans * stride), NULL};
+    size_t *first = NEW_ARRAY(memory, size_t, stride + 1);
     bucket_pass(&job, row_count, spans);
-    counts_to_places(job.places, spans, group_count, first);
+    counts_to_places(job.places, spans, stride, first);
     job.rows = UNSET_ARRAY(memory, uint32_t, first[group_count]);
     bucket_pass(&job, row_count, spans);
-    arena_release(memory, job.places, spans * group_count, sizeof(uint32_t));
+    arena_release(memory, job.places, spans * stride, sizeof(uint32_t));
     return (row_buckets){job.rows, first};
 }

@@ -143,21 +143,20 @@ void chunk_put_text(column_chunk *chunk, size_t column, size_t row, const void *
     }
     string_collector *collector = collector_of(chunk);
     writer *held = collector->bytes;
-    char *text = writer_reserve(held, length + 1);
-    if (length > 0) {
-        memcpy(text, bytes, length);
-    }
+    char *room = writer_reserve(held, length + 1);
+    const char *text = length > 0 ? bytes : "";
     if (target->type == COLUMN_LABEL) {
-        size_t kept = nvtx_strip_counters(text, length);
-        chunk->local->cut_lists |= kept < length && memchr((const char *)bytes + kept, '[', length - kept);
-        length = kept;
+        size_t whole = length;
+        text = nvtx_plain_label(text, &length, room);
+        chunk->local->cut_lists |= length < whole && memchr((const char *)bytes + length, '[', whole - length);
     }
     uint32_t hash = (uint32_t)hash_bytes(text, length);
     uint32_t *recent = &collector->recent[hash % RECENT_SLOTS];
     const local_string *seen = *recent ? &collector->strings.items[*recent - 1] : NULL;
     if (!seen || seen->hash != hash || seen->length != length || memcmp(held->data + seen->offset, text, length) != 0) {
         VECTOR_PUSH(collector->memory, collector->strings, (local_string){held->length, (uint32_t)length, hash});
-        text[length] = '\0';
+        memmove(room, text, length);
+        room[length] = '\0';
         held->length += length + 1;
         *recent = (uint32_t)collector->strings.count;
     }

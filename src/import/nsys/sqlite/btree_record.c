@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "import/nsys/sqlite/record_fields.h"
 #include "import/nsys/sqlite/record_layout.h"
 
 enum {
@@ -123,46 +124,51 @@ static uint8_t *gather_record(const record_plan *plan, const btree_page *leaf, c
     return record;
 }
 
-static void decode_leaf(const record_plan *plan, const layout_cache *shared, void *const *cells, const btree_page *leaf,
-                        column_chunk *chunk, size_t first_row)
+static void decode_cell(const record_plan *plan, const btree_page *leaf, size_t cell, column_chunk *chunk, size_t row)
 {
-    /* A copy stays in registers while cells are written. */
-    layout_cache layouts = shared ? *shared : (layout_cache){0};
     size_t usable = plan->pages->usable_bytes;
-    for (size_t cell = 0; cell < leaf->cell_count; cell++) {
-        const uint8_t *record = cell_at(plan, leaf, cell);
-        uint64_t length = read_varint(&record);
-        int64_t rowid = (int64_t)read_varint(&record);
-        arena *joined = NULL;
-        if (length > usable - 35) {
-            joined = arena_new(chunk->scratch);
-            record = gather_record(plan, leaf, record, length, joined);
-        } else if ((size_t)(record - leaf->bytes) + length > usable) {
-            btree_fail(plan, leaf->number, "a row runs past the end of its page");
-        }
-        record_layout *layout = shared ? layout_find(&layouts, record, (size_t)length) : NULL;
-        if (layout) {
-            layout_decode(&layouts, layout, record, cells, chunk, first_row + cell);
-        } else if (!decode_record(plan, record, (size_t)length, rowid, chunk, first_row + cell)) {
-            btree_fail(plan, leaf->number, "a row's fields do not fit its length");
-        }
-        if (joined) {
-            arena_free(joined);
-        }
+    const uint8_t *record = cell_at(plan, leaf, cell);
+    uint64_t length = read_varint(&record);
+    int64_t rowid = (int64_t)read_varint(&record);
+    arena *joined = NULL;
+    if (length > usable - 35) {
+        joined = arena_new(chunk->scratch);
+        record = gather_record(plan, leaf, record, length, joined);
+    } else if ((size_t)(record - leaf->bytes) + length > usable) {
+        btree_fail(plan, leaf->number, "a row runs past the end of its page");
     }
+    if (!decode_record(plan, record, (size_t)length, rowid, chunk, row)) {
+        btree_fail(plan, leaf->number, "a row's fields do not fit its length");
+    }
+    arena_free(joined);
 }
 
-void btree_decode_leaves(const record_plan *plan, const layout_cache *layouts, const btree_page *leaves,
-                         size_t leaf_count, column_chunk *chunk)
+/* Returns false if a record does not lie whole in the page. */
+static bool locate_records(const record_plan *plan, const btree_page *leaf, size_t first, record_block *block)
 {
-    void *cells[MOST_LAYOUT_TARGETS] = {0};
-    for (size_t i = 0; layouts && i < plan->target_count; i++) {
-        const column_request *column = &chunk->table->columns[plan->targets[i].column];
-        cells[i] = (char *)column->data + chunk->first_row * column_item_size(column->type);
+    size_t usable = plan->pages->usable_bytes;
+    bool are_whole = true;
+    for (size_t i = 0; i < block->count; i++) {
+        const uint8_t *record = cell_at(plan, leaf, first + i);
+        uint64_t length = read_varint(&record);
+        read_varint(&record);
+        are_whole &= length <= usable - 35 && (size_t)(record - leaf->bytes) + length <= usable;
+        block->bytes[i] = record;
+        block->length[i] = (uint32_t)length;
     }
-    size_t row = 0;
-    for (const btree_page *leaf = leaves; leaf < leaves + leaf_count; leaf++) {
-        decode_leaf(plan, layouts, cells, leaf, chunk, row);
-        row += leaf->cell_count;
+    return are_whole;
+}
+
+void btree_decode_leaf(const record_plan *plan, layout_cache *layouts, const btree_page *leaf, column_chunk *chunk,
+                       size_t first_row)
+{
+    record_block block;
+    for (size_t first = 0; first < leaf->cell_count; first += BLOCK_RECORDS) {
+        block.count = min_size(BLOCK_RECORDS, leaf->cell_count - first);
+        bool is_done = layouts && locate_records(plan, leaf, first, &block) &&
+                       layouts_decode(layouts, &block, chunk, first_row + first);
+        for (size_t cell = first; !is_done && cell < first + block.count; cell++) {
+            decode_cell(plan, leaf, cell, chunk, first_row + cell);
+        }
     }
 }

@@ -48,9 +48,9 @@ uint32_t btree_child(const record_plan *plan, const btree_page *page, size_t cel
 
 typedef struct layout_cache layout_cache;
 
-/* Fills the chunk, which has as many rows as these leaves. `layouts` (record_layout.h) may be NULL. */
-void btree_decode_leaves(const record_plan *plan, const layout_cache *layouts, const btree_page *leaves,
-                         size_t leaf_count, column_chunk *chunk);
+/* Fills the chunk's rows from `first_row` on. `layouts` (record_layout.h) may be NULL. */
+void btree_decode_leaf(const record_plan *plan, layout_cache *layouts, const btree_page *leaf, column_chunk *chunk,
+                       size_t first_row);
 
 static inline uint32_t big_endian_16(const uint8_t *bytes)
 {

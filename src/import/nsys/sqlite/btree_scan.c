@@ -161,14 +161,14 @@ static void decode_run(void *context, size_t run, unsigned worker)
         atomic_store(&scan->misplaced, true);
         return;
     }
-    btree_page leaves[RUN_BYTES / SMALLEST_PAGE_BYTES];
-    for (size_t position = 0; position < leaf_count; position++) {
-        leaves[position] = leaf_of_run(scan, run, position, worker);
-    }
     if (!scan->layouts[worker]) {
         scan->layouts[worker] = layout_cache_new(scan->scratch, &scan->plan, scan->table);
     }
-    btree_decode_leaves(&scan->plan, scan->layouts[worker], leaves, leaf_count, &scan->chunks[run]);
+    for (size_t position = 0, row = 0; position < leaf_count; position++) {
+        btree_page leaf = leaf_of_run(scan, run, position, worker);
+        btree_decode_leaf(&scan->plan, scan->layouts[worker], &leaf, &scan->chunks[run], row);
+        row += leaf.cell_count;
+    }
     chunk_end(&scan->chunks[run]);
 }
 
