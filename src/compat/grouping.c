@@ -2,6 +2,7 @@
 #include "compat/grouping.h"
 
 #include "base/error.h"
+#include "base/threads/task.h"
 
 grouping *grouping_new(const nsys_job *job)
 {
@@ -34,14 +35,14 @@ static uint32_t find_group(grouping *groups, group_key key)
 
 uint32_t grouping_add(grouping *groups, group_key key)
 {
-    if (groups->group_of_sample.count == NO_ID - 1) {
+    if (groups->samples.count == NO_ID - 1) {
         fail(FAULT_INPUT, "the report would summarise over four billion values; narrow it with --filter-time");
     }
     uint32_t group = find_group(groups, key);
     if (group == groups->keys.count) {
         VECTOR_PUSH(groups->memory, groups->keys, key);
     }
-    VECTOR_PUSH(groups->memory, groups->group_of_sample, group);
+    VECTOR_PUSH(groups->memory, groups->samples, group);
     return group;
 }
 
@@ -49,24 +50,40 @@ void grouping_finish(grouping *groups)
 {
     arena_free(groups->others.memory); /* All that served to find a key's group. */
     uint32_t *first = NEW_ARRAY(groups->memory, uint32_t, groups->keys.count + 1);
-    for (size_t sample = 0; sample < groups->group_of_sample.count; sample++) {
-        first[groups->group_of_sample.items[sample] + 1]++;
+    for (size_t sample = 0; sample < groups->samples.count; sample++) {
+        first[groups->samples.items[sample] + 1]++;
     }
-    for (size_t group = 0; group < groups->keys.count; group++) {
-        first[group + 1] += first[group];
+    /* Each group's start goes one place on, and is its end once its samples are placed. */
+    for (uint32_t group = 0, start = 0; group < groups->keys.count; group++) {
+        uint32_t size = first[group + 1];
+        first[group + 1] = start;
+        start += size;
+    }
+    for (size_t sample = 0; sample < groups->samples.count; sample++) {
+        groups->samples.items[sample] = first[groups->samples.items[sample] + 1]++;
     }
     groups->first = first;
 }
 
+typedef struct {
+    const uint32_t *places;
+    const int64_t *values;
+    int64_t *arranged;
+} arrangement;
+
+static void arrange_span(void *context, size_t first, size_t end)
+{
+    arrangement job = *(const arrangement *)context;
+    for (size_t sample = first; sample < end; sample++) {
+        job.arranged[job.places[sample]] = job.values[sample];
+    }
+}
+
 int64_t *grouping_arrange(const grouping *groups, const int64_t *values)
 {
-    int64_t *arranged = UNSET_ARRAY(groups->memory, int64_t, groups->group_of_sample.count);
-    uint32_t *next = arena_copy(groups->memory, groups->first, (groups->keys.count + 1) * sizeof *next);
-    for (size_t sample = 0; sample < groups->group_of_sample.count; sample++) {
-        arranged[next[groups->group_of_sample.items[sample]]++] = values[sample];
-    }
-    arena_release(groups->memory, next, groups->keys.count + 1, sizeof *next);
-    return arranged;
+    arrangement job = {groups->samples.items, values, UNSET_ARRAY(groups->memory, int64_t, groups->samples.count)};
+    parallel_spans(groups->samples.count, arrange_span, &job);
+    return job.arranged;
 }
 
 int64_t group_sum(const grouping *groups, const int64_t *arranged, size_t group)

@@ -8,6 +8,7 @@ struct nsys_job {
     arena *memory;
     const nsys_request *asked;
     const nsys_targets *targets;
+    profile *capture;
     const stored_tables *stored;
     const string_pool *strings;
     bool has_window;

@@ -113,7 +113,7 @@ static bool run_summary(nsys_job *job, nsys_table *table)
         grouping_add(made->groups, key);
     }
     grouping_finish(made->groups);
-    int64_t *durations = NEW_ARRAY(job->memory, int64_t, launches.count);
+    int64_t *durations = UNSET_ARRAY(job->memory, int64_t, launches.count);
     for (size_t which = 0; which < PHASE_COUNT; which++) {
         for (size_t i = 0; i < launches.count; i++) {
             durations[i] = phase_duration(stored, launches.items[i], (phase)which);

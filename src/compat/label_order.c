@@ -74,21 +74,21 @@ typedef struct {
     run_stack runs;
 } ranking;
 
-/* One pass of a radix sort from the first byte: ranks what it tells apart, and adds the rest to `pending`. */
-static void split_run(const ranking *work, text_run run, arena *scratch, run_stack *pending)
+/* One pass of a radix sort from the first byte: ranks what it tells apart, and adds the rest to the runs. */
+static void split_run(ranking *work, text_run run)
 {
     keyed_row *rows = work->order + run.first;
     if (key_rows(work->labels, rows, run.count, run.depth) && run.count > 1) {
         run.depth += shared_length(work->labels, rows, run.count, run.depth);
         key_rows(work->labels, rows, run.count, run.depth);
     }
-    sort_keyed_rows(scratch, rows, run.count);
+    sort_keyed_rows(work->scratch, rows, run.count);
     for (size_t from = 0, to = 0; from < run.count; from = to) {
         while (to < run.count && rows[to].key == rows[from].key) {
             to++;
         }
         if (to - from > 1 && (rows[from].key & 0xff) != 0) {
-            VECTOR_PUSH(scratch, *pending, (text_run){run.first + from, to - from, run.depth + KEY_BYTES});
+            VECTOR_PUSH(work->scratch, work->runs, (text_run){run.first + from, to - from, run.depth + KEY_BYTES});
             continue;
         }
         for (size_t i = from; i < to; i++) {
@@ -100,27 +100,29 @@ static void split_run(const ranking *work, text_run run, arena *scratch, run_sta
 static void finish_run(void *context, size_t index, unsigned worker)
 {
     (void)worker;
-    const ranking *work = context;
-    arena *scratch = arena_new(work->scratch);
-    run_stack pending = {0};
-    split_run(work, work->runs.items[index], scratch, &pending);
-    while (pending.count > 0) {
-        pending.count--;
-        split_run(work, pending.items[pending.count], scratch, &pending);
+    ranking work = *(const ranking *)context;
+    text_run whole = work.runs.items[index];
+    work.scratch = arena_new(work.scratch);
+    work.runs = (run_stack){0};
+    split_run(&work, whole);
+    if (whole.count > ROWS_PER_SPAN) {
+        parallel_for(NULL, work.runs.count, finish_run, &work);
+        work.runs.count = 0;
     }
-    arena_free(scratch);
+    while (work.runs.count > 0) {
+        work.runs.count--;
+        split_run(&work, work.runs.items[work.runs.count]);
+    }
+    arena_free(work.scratch);
 }
 
 uint32_t *rank_labels(const grouping *groups, label_writer *write_label, const void *state)
 {
-    enum {
-        SHORT_RUN = 4096
-    };
     size_t count = groups->keys.count;
     arena *scratch = arena_new(groups->memory);
     writer *labels = writer_to_memory(scratch);
     size_t *starts = NEW_ARRAY(scratch, size_t, count + 1);
-    keyed_row *order = NEW_ARRAY(scratch, keyed_row, count);
+    keyed_row *order = UNSET_ARRAY(scratch, keyed_row, count);
     for (size_t group = 0; group < count; group++) {
         write_label(labels, state, groups->keys.items[group]);
         starts[group + 1] = labels->length;
@@ -129,12 +131,8 @@ uint32_t *rank_labels(const grouping *groups, label_writer *write_label, const v
     write_repeated(labels, " ", KEY_BYTES + 1);
     ranking work = {
         {(const unsigned char *)labels->data, starts}, order, NEW_ARRAY(groups->memory, uint32_t, count), scratch};
-    if (count < SHORT_RUN) {
-        VECTOR_PUSH(scratch, work.runs, (text_run){0, count, 0});
-    } else {
-        split_run(&work, (text_run){0, count, 0}, scratch, &work.runs);
-    }
-    parallel_for("Sorting labels", work.runs.count, finish_run, &work);
+    VECTOR_PUSH(scratch, work.runs, (text_run){0, count, 0});
+    finish_run(&work, 0, 0);
     arena_free(scratch);
     return work.ranks;
 }
@@ -142,7 +140,7 @@ uint32_t *rank_labels(const grouping *groups, label_writer *write_label, const v
 row_order groups_by_label(const grouping *groups, label_writer *write_label, const void *state)
 {
     size_t count = groups->keys.count;
-    row_order order = {NEW_ARRAY(groups->memory, keyed_row, count), count, count};
+    row_order order = {UNSET_ARRAY(groups->memory, keyed_row, count), count, count};
     const uint32_t *ranks = count <= MOST_GROUPS_IN_LABEL_ORDER ? rank_labels(groups, write_label, state) : NULL;
     for (size_t group = 0; group < count; group++) {
         order.items[group] = (keyed_row){ranks ? ranks[group] : 0, (uint32_t)group};

@@ -1,7 +1,12 @@
 /* Launch correlation, as nsys does it. */
 #include "compat/launches.h"
 
+#include <stdatomic.h>
+
+#include "base/collections/gather.h"
+#include "base/collections/search.h"
 #include "base/error.h"
+#include "base/threads/task.h"
 
 const gpu_columns *gpu_columns_of(const nsys_job *job, op_kind kind)
 {
@@ -37,51 +42,78 @@ static uint64_t process_key(int64_t global_id, launch_matching matching)
     return matching == WITHIN_PROCESS ? (uint64_t)global_process(global_id) : 0;
 }
 
-/* Ids rise through a capture, so neighbouring ids get neighbouring slots and both passes stay in the cache. */
-static size_t slot_of(uint64_t process, int64_t correlation, size_t slot_count)
+/* Rises with a process's ids, as they do through a capture, so that each search starts near its answer. */
+static int64_t join_key(uint64_t process, int64_t correlation)
 {
-    enum {
-        NEIGHBOUR_BITS = 10
-    };
-    uint64_t id = (uint64_t)correlation;
-    return (size_t)(id + hash_mix(process, id >> NEIGHBOUR_BITS)) & (slot_count - 1);
+    return (int64_t)(((uint64_t)correlation + (hash_mix(process, 0) << 32)) & INT64_MAX);
+}
+
+typedef struct {
+    const gpu_columns *gpu;
+    const stored_calls *api;
+    op_kind kind;
+    launch_matching matching;
+    row_list ops;
+    row_list calls;
+    int64_t *keys; /* By place in `ops`. */
+    sorted_rows sorted;
+    atomic_size_t *total; /* Of the launches found. */
+} launch_join;
+
+static void key_ops(void *context, size_t first, size_t end)
+{
+    launch_join join = *(const launch_join *)context;
+    for (size_t place = first; place < end; place++) {
+        uint32_t op = join.ops.items[place];
+        int64_t id = join.gpu->correlation[op];
+        join.keys[place] = id == NO_VALUE ? id : join_key(process_key(join.gpu->global_pid[op], join.matching), id);
+    }
+}
+
+static inline int64_t key_at(const void *context, size_t at)
+{
+    const launch_join *join = context;
+    return join->keys[join->sorted.items[at]];
+}
+
+static void join_calls(const void *context, size_t first, size_t end, writer *found)
+{
+    launch_join join = *(const launch_join *)context;
+    size_t last_places[64] = {0}; /* By process, roughly. */
+    for (size_t i = first; i < end; i++) {
+        uint32_t call = join.calls.items[i];
+        int64_t correlation = join.api->correlation[call];
+        uint64_t process = process_key(join.api->global_tid[call], join.matching);
+        int64_t key = join_key(process, correlation);
+        size_t *near = &last_places[process % COUNT_OF(last_places)];
+        *near = search_from(&join, join.sorted.count, key_at, key, *near);
+        for (size_t at = *near; at < join.sorted.count && key_at(&join, at) == key; at++) {
+            uint32_t op = join.ops.items[join.sorted.items[at]];
+            if (join.gpu->correlation[op] == correlation &&
+                process_key(join.gpu->global_pid[op], join.matching) == process) {
+                write_bytes(found, &(launch){call, op, join.kind}, sizeof(launch));
+            }
+        }
+        if (*join.total + found->length / sizeof(launch) >= NO_ID / 2) {
+            fail(FAULT_INPUT, "too many calls and GPU operations share their correlation ids");
+        }
+    }
+    *join.total += found->length / sizeof(launch);
 }
 
 void find_launches(const nsys_job *job, op_kind kind, row_list calls, launch_matching matching, launch_list *found)
 {
-    const gpu_columns *gpu = gpu_columns_of(job, kind);
-    const stored_calls *api = &job->stored->api;
-    row_list ops = select_ops(job, kind);
-    size_t slot_count = 64;
-    while (slot_count < ops.count * 4) {
-        slot_count *= 2;
-    }
-    /* Chains of places in `ops`, counted from 1. Filled backwards, so that each is in file order. */
     arena *scratch = arena_new(job->memory);
-    uint32_t *first = NEW_ARRAY(scratch, uint32_t, slot_count);
-    uint32_t *next = NEW_ARRAY(scratch, uint32_t, ops.count + 1);
-    for (size_t place = ops.count; place > 0; place--) {
-        uint32_t op = ops.items[place - 1];
-        if (gpu->correlation[op] != NO_VALUE) {
-            size_t slot = slot_of(process_key(gpu->global_pid[op], matching), gpu->correlation[op], slot_count);
-            next[place] = first[slot];
-            first[slot] = (uint32_t)place;
-        }
-    }
-    for (size_t i = 0; i < calls.count && ops.count > 0; i++) {
-        uint32_t call = calls.items[i];
-        int64_t correlation = api->correlation[call];
-        uint64_t process = process_key(api->global_tid[call], matching);
-        for (uint32_t place = first[slot_of(process, correlation, slot_count)]; place > 0; place = next[place]) {
-            uint32_t op = ops.items[place - 1];
-            if (gpu->correlation[op] == correlation && process_key(gpu->global_pid[op], matching) == process) {
-                VECTOR_PUSH(job->memory, *found, (launch){call, op, kind});
-            }
-        }
-        if (found->count >= NO_ID) {
-            fail(FAULT_INPUT, "too many calls and GPU operations share their correlation ids");
-        }
-    }
+    atomic_size_t total = found->count;
+    launch_join join = {gpu_columns_of(job, kind), &job->stored->api, kind, matching, select_ops(job, kind), calls};
+    join.total = &total;
+    join.keys = UNSET_ARRAY(scratch, int64_t, join.ops.count);
+    parallel_spans(join.ops.count, key_ops, &join);
+    join.sorted = sort_by_column(scratch, join.keys, join.ops.count);
+    gathered added = gather_from_rows(scratch, join.ops.count > 0 ? calls.count : 0, sizeof(launch), join_calls, &join);
+    found->items = arena_resize(job->memory, found->items, found->capacity, total, sizeof(launch));
+    memcpy(found->items + found->count, added.items, added.count * sizeof(launch));
+    found->count = found->capacity = total;
     arena_free(scratch);
 }
 
@@ -90,20 +122,20 @@ launch_timeline timeline_of(const nsys_job *job, launch_list launches)
     const stored_calls *api = &job->stored->api;
     size_t count = launches.count;
     arena *scratch = arena_new(job->memory);
-    keyed_row *order = NEW_ARRAY(scratch, keyed_row, count);
+    keyed_row *order = UNSET_ARRAY(scratch, keyed_row, count);
     for (size_t i = 0; i < count; i++) {
         order[i] = (keyed_row){api->start_ns[launches.items[i].call], (uint32_t)i};
     }
     sort_keyed_rows(scratch, order, count);
     key_index threads = {.memory = job->memory};
-    uint32_t *thread = NEW_ARRAY(scratch, uint32_t, count);
+    uint32_t *thread = UNSET_ARRAY(scratch, uint32_t, count);
     for (size_t i = 0; i < count; i++) {
         thread[i] = key_index_add(&threads, (uint64_t)api->global_tid[launches.items[order[i].row].call], 0);
     }
     row_buckets by_thread = bucket_rows(job->memory, thread, count, threads.keys.count);
-    launch *sorted = NEW_ARRAY(job->memory, launch, count);
-    interval *calls = NEW_ARRAY(job->memory, interval, count);
-    int64_t *latest_end_ns = NEW_ARRAY(job->memory, int64_t, count);
+    launch *sorted = UNSET_ARRAY(job->memory, launch, count);
+    interval *calls = UNSET_ARRAY(job->memory, interval, count);
+    int64_t *latest_end_ns = UNSET_ARRAY(job->memory, int64_t, count);
     for (size_t t = 0; t < threads.keys.count; t++) {
         int64_t latest_ns = INT64_MIN;
         for (size_t i = by_thread.first[t]; i < by_thread.first[t + 1]; i++) {

@@ -1,14 +1,12 @@
-/* Names of NVTX ranges, --filter-nvtx, and the launches inside ranges. */
+/* Names of NVTX ranges, and --filter-nvtx. */
 #include "compat/nvtx.h"
 
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "base/threads/task.h"
 
-nvtx_view *nvtx_view_of(const nsys_job *job, row_list rows)
+nvtx_view *nvtx_view_of(const nsys_job *job, const stored_nvtx *events, row_list rows)
 {
-    const stored_nvtx *events = &job->stored->nvtx;
     nvtx_view *view = NEW(job->memory, nvtx_view);
     *view = (nvtx_view){job, events, rows, NO_VALUE, .domains.memory = job->memory};
     int64_t last_ns = NO_VALUE;
@@ -28,7 +26,7 @@ nvtx_view *nvtx_view_of(const nsys_job *job, row_list rows)
 
 nvtx_view *nvtx_select(const nsys_job *job)
 {
-    return nvtx_view_of(job, job_select(job, (event_table)HOST_EVENTS(nvtx)));
+    return nvtx_view_of(job, &job->stored->nvtx, job_select(job, (event_table)HOST_EVENTS(nvtx)));
 }
 
 /* The event that names the range's domain, or NO_ID. */
@@ -138,110 +136,4 @@ interval nvtx_find_window(const nsys_job *job, const char *wanted, int64_t *thre
     sort_keyed_rows(job->memory, matches.items, matches.count);
     *thread = view->events->global_tid[matches.items[index].row];
     return nvtx_span(view, matches.items[index].row);
-}
-
-enum {
-    ROWS_PER_SEARCH = 1 << 15
-};
-
-typedef struct {
-    const nvtx_view *view;
-    const launch_timeline *timeline;
-    arena *scratch;
-    launching_ranges *found; /* By chunk. */
-} range_search;
-
-static bool holds_launch(const launch_timeline *timeline, timeline_slice slice, interval span)
-{
-    bool holds = slice.unsure > slice.first;
-    for (size_t i = slice.unsure; i < slice.end && !holds; i++) {
-        holds = timeline->calls[i].end_ns <= span.end_ns;
-    }
-    return holds;
-}
-
-static void search_chunk(void *context, size_t chunk, unsigned worker)
-{
-    (void)worker;
-    const range_search *search = context;
-    const nvtx_view *view = search->view;
-    launching_ranges found = {0};
-    timeline_cursor cursor = {0};
-    size_t end = min_size((chunk + 1) * ROWS_PER_SEARCH, view->rows.count);
-    for (size_t i = chunk * ROWS_PER_SEARCH; i < end; i++) {
-        uint32_t row = view->rows.items[i];
-        if (nvtx_style(view, row) == STYLE_NONE || view->events->end_global_tid[row] != NO_VALUE) {
-            continue;
-        }
-        interval span = nvtx_span(view, row);
-        timeline_slice slice = timeline_within(search->timeline, &cursor, view->events->global_tid[row], span);
-        if (holds_launch(search->timeline, slice, span)) {
-            VECTOR_PUSH(search->scratch, found,
-                        (launching_range){row, (uint32_t)slice.first, (uint32_t)slice.unsure, (uint32_t)slice.end});
-        }
-    }
-    search->found[chunk] = found;
-}
-
-launching_ranges nvtx_launching_ranges(const nvtx_view *view, const launch_timeline *timeline)
-{
-    arena *memory = view->job->memory;
-    size_t chunk_count = (view->rows.count + ROWS_PER_SEARCH - 1) / ROWS_PER_SEARCH;
-    range_search search = {view, timeline, arena_new(memory)};
-    search.found = NEW_ARRAY(search.scratch, launching_ranges, chunk_count);
-    parallel_for("Matching launches to ranges", chunk_count, search_chunk, &search);
-    launching_ranges all = {0};
-    for (size_t chunk = 0; chunk < chunk_count; chunk++) {
-        for (size_t i = 0; i < search.found[chunk].count; i++) {
-            VECTOR_PUSH(memory, all, search.found[chunk].items[i]);
-        }
-    }
-    arena_free(search.scratch);
-    return all;
-}
-
-/* The first launch from `at` on that has no range yet. */
-static uint32_t next_unnamed(uint32_t *skip_to, uint32_t at)
-{
-    while (skip_to[at] != at) {
-        skip_to[at] = skip_to[skip_to[at]];
-        at = skip_to[at];
-    }
-    return at;
-}
-
-const uint32_t *nvtx_names_of_kernels(const nsys_job *job)
-{
-    launch_list launches = {0};
-    find_launches(job, OP_KERNEL, select_calls(job), WITHIN_PROCESS, &launches);
-    launch_timeline timeline = timeline_of(job, launches);
-    const nvtx_view *view = nvtx_select(job);
-    launching_ranges ranges = nvtx_launching_ranges(view, &timeline);
-
-    keyed_row *latest_first = NEW_ARRAY(job->memory, keyed_row, ranges.count);
-    for (size_t i = 0; i < ranges.count; i++) {
-        latest_first[i] = (keyed_row){falling(view->events->start_ns[ranges.items[i].row]), (uint32_t)i};
-    }
-    sort_keyed_rows(job->memory, latest_first, ranges.count);
-    uint32_t *skip_to = NEW_ARRAY(job->memory, uint32_t, timeline.count + 1);
-    for (size_t i = 0; i <= timeline.count; i++) {
-        skip_to[i] = (uint32_t)i;
-    }
-    size_t kernel_count = job->stored->kernels.rows.count;
-    uint32_t *names = NEW_ARRAY(job->memory, uint32_t, kernel_count + 1);
-    bool *is_named = NEW_ARRAY(job->memory, bool, kernel_count);
-    memset(names, 0xff, kernel_count * sizeof *names);
-    for (size_t i = 0; i < ranges.count; i++) {
-        launching_range range = ranges.items[latest_first[i].row];
-        int64_t end_ns = nvtx_span(view, range.row).end_ns;
-        for (uint32_t at = next_unnamed(skip_to, range.first); at < range.end; at = next_unnamed(skip_to, at + 1)) {
-            if (timeline.calls[at].end_ns <= end_ns) {
-                uint32_t kernel = timeline.launches[at].op;
-                names[kernel] = is_named[kernel] ? names[kernel] : nvtx_name(view, range.row);
-                is_named[kernel] = true;
-                skip_to[at] = at + 1;
-            }
-        }
-    }
-    return names;
 }

@@ -6,7 +6,7 @@
 #include "compat/launches.h"
 
 #define ROWS_RANGE_NAMES (ROWS_NVTX | ROWS_NVTX_TEXT)
-#define ROWS_RANGE_LAUNCHES (ROWS_RANGE_NAMES | ROWS_NVTX_END_THREAD | ROWS_KERNEL_LAUNCHES)
+#define ROWS_RANGE_LAUNCHES (ROWS_NVTX_TO_SIFT | ROWS_KERNEL_LAUNCHES)
 #define NVTX_SUBJECT "NVTX ranges"
 
 typedef enum {
@@ -22,9 +22,10 @@ typedef struct {
     int64_t last_ns; /* Where unclosed ranges end. */
     key_index domains;
     VECTOR(uint32_t) domain_events;
+    const uint32_t *file_rows; /* By row; NULL if `events` is the whole table. */
 } nvtx_view;
 
-nvtx_view *nvtx_view_of(const nsys_job *job, row_list rows);
+nvtx_view *nvtx_view_of(const nsys_job *job, const stored_nvtx *events, row_list rows);
 nvtx_view *nvtx_select(const nsys_job *job);
 
 static inline range_style nvtx_style(const nvtx_view *view, size_t row)
@@ -73,10 +74,13 @@ typedef struct {
     uint32_t end;
 } launching_range;
 
-typedef VECTOR(launching_range) launching_ranges;
+typedef struct {
+    const nvtx_view *view;        /* It may lack the other ranges. */
+    const launching_range *items; /* In file order. */
+    size_t count;
+} launching_ranges;
 
-/* In file order. */
-launching_ranges nvtx_launching_ranges(const nvtx_view *view, const launch_timeline *timeline);
+launching_ranges nvtx_launching_ranges(const nsys_job *job, const launch_timeline *timeline);
 
 /* For each stored kernel: the name of the latest-starting range round its launch, or NO_ID. */
 const uint32_t *nvtx_names_of_kernels(const nsys_job *job);
@@ -84,6 +88,7 @@ const uint32_t *nvtx_names_of_kernels(const nsys_job *job);
 /* A range's parent is the shortest other range of its thread that contains it. Two with the same span are thus each
  * other's parent, and neither they nor the ranges inside have a level. All by place in `rows`. */
 typedef struct {
+    const nvtx_view *view;
     row_list rows;
     uint32_t *parent;
     uint32_t *level; /* NO_ID if it has none. */

@@ -37,7 +37,8 @@ static void add_sample(range_kernels *made, group_key key, uint32_t range, uint3
     VECTOR_PUSH(memory, made->kernel_of_sample, kernel);
 }
 
-static void collect(range_kernels *made)
+/* Returns whether the profile has NVTX events. */
+static bool collect(range_kernels *made)
 {
     nsys_job in_scratch = *made->job;
     in_scratch.memory = arena_new(made->job->memory);
@@ -52,8 +53,10 @@ static void collect(range_kernels *made)
         details[i] = detail_of(made, job->stored->api.global_tid[launched.call], launched.op);
         has_call[launched.op] = true;
     }
-    const nvtx_view *view = nvtx_select(job);
-    launching_ranges ranges = nvtx_launching_ranges(view, &timeline);
+    launching_ranges ranges = nvtx_launching_ranges(job, &timeline);
+    const nvtx_view *view = ranges.view;
+    made->groups = grouping_new(made->job);
+    bool has_ranges = view->events->rows.present;
     bool *has_range = NEW_ARRAY(job->memory, bool, timeline.count);
     for (size_t r = 0; r < ranges.count; r++) {
         const launching_range *range = &ranges.items[r];
@@ -81,6 +84,7 @@ static void collect(range_kernels *made)
         }
     }
     arena_free(job->memory);
+    return has_ranges;
 }
 
 /* A kernel inside two ranges of one name counts once as an instance, but twice in the times. */
@@ -99,6 +103,8 @@ static void measure_kernels(range_kernels *made)
             values[place] = time_between(kernels->gpu.start_ns[kernel], kernels->gpu.end_ns[kernel]);
         }
     }
+    arena_release(made->job->memory, counted_in, kernels->rows.count, sizeof *counted_in);
+    arena_release(made->job->memory, groups->samples.items, groups->samples.capacity, sizeof(uint32_t));
     made->durations = values;
 }
 
@@ -149,7 +155,7 @@ static row_order order_groups(const range_kernels *made)
     const uint32_t *ranks = rank_labels(made->groups, write_label, made->job);
     arena *scratch = arena_new(memory);
     row_buckets by_label = bucket_rows(scratch, ranks, count, count);
-    row_order order = {NEW_ARRAY(memory, keyed_row, count), count, count};
+    row_order order = {UNSET_ARRAY(memory, keyed_row, count), count, count};
     for (size_t i = 0; i < count; i++) {
         uint32_t group = by_label.rows[i];
         order.items[i] = (keyed_row){falling(group_sum(made->groups, made->durations, group)), group};
@@ -168,12 +174,11 @@ static row_order order_groups(const range_kernels *made)
 
 static bool run(nsys_job *job, nsys_table *table)
 {
-    if (!job->stored->nvtx.rows.present || !job->stored->kernels.rows.present) {
+    range_kernels *made = NEW(job->memory, range_kernels);
+    *made = (range_kernels){job, kernel_names_of(job), .details.memory = job->memory};
+    if (!job->stored->kernels.rows.present || !collect(made)) {
         return false;
     }
-    range_kernels *made = NEW(job->memory, range_kernels);
-    *made = (range_kernels){job, kernel_names_of(job), grouping_new(job), .details.memory = job->memory};
-    collect(made);
     grouping_finish(made->groups);
     measure_kernels(made);
     table_set_groups(

@@ -28,8 +28,8 @@ static bool same_span(const nested_range *a, const nested_range *b)
 static nested_range *order_ranges(arena *scratch, const nvtx_view *view, const range_tree *tree, row_list places)
 {
     size_t count = places.count;
-    keyed_row *order = NEW_ARRAY(scratch, keyed_row, count);
-    nested_range *by_end = NEW_ARRAY(scratch, nested_range, count);
+    keyed_row *order = UNSET_ARRAY(scratch, keyed_row, count);
+    nested_range *by_end = UNSET_ARRAY(scratch, nested_range, count);
     for (size_t i = 0; i < count; i++) {
         order[i] = (keyed_row){falling(nvtx_span(view, tree->rows.items[places.items[i]]).end_ns), places.items[i]};
     }
@@ -41,7 +41,7 @@ static nested_range *order_ranges(arena *scratch, const nvtx_view *view, const r
         order[i] = (keyed_row){by_end[i].span.start_ns, (uint32_t)i};
     }
     sort_keyed_rows(scratch, order, count);
-    nested_range *ranges = NEW_ARRAY(scratch, nested_range, count);
+    nested_range *ranges = UNSET_ARRAY(scratch, nested_range, count);
     for (size_t i = 0; i < count; i++) {
         ranges[i] = by_end[order[i].row];
     }
@@ -66,7 +66,7 @@ static void nest_thread(arena *scratch, const nvtx_view *view, range_tree *tree,
     const candidate none = {UINT64_MAX, NO_ID};
     size_t count = places.count;
     const nested_range *ranges = order_ranges(scratch, view, tree, places);
-    candidate *shortest = NEW_ARRAY(scratch, candidate, count + 1);
+    candidate *shortest = UNSET_ARRAY(scratch, candidate, count + 1);
     for (size_t i = 0; i <= count; i++) {
         shortest[i] = none;
     }
@@ -105,6 +105,7 @@ range_tree nvtx_nest(const nvtx_view *view, row_list rows)
 {
     arena *memory = view->job->memory;
     range_tree tree = {
+        view,
         rows,
         NEW_ARRAY(memory, uint32_t, rows.count),
         NEW_ARRAY(memory, uint32_t, rows.count),
@@ -113,7 +114,7 @@ range_tree nvtx_nest(const nvtx_view *view, row_list rows)
     };
     arena *scratch = arena_new(memory);
     key_index threads = {.memory = scratch};
-    uint32_t *thread = NEW_ARRAY(scratch, uint32_t, rows.count);
+    uint32_t *thread = UNSET_ARRAY(scratch, uint32_t, rows.count);
     for (size_t place = 0; place < rows.count; place++) {
         thread[place] = key_index_add(&threads, (uint64_t)view->events->global_tid[rows.items[place]], 0);
     }
@@ -126,7 +127,11 @@ range_tree nvtx_nest(const nvtx_view *view, row_list rows)
 /* A range's id is its row in the export, counted from 1. */
 static uint32_t range_id(const range_tree *tree, size_t place)
 {
-    return place == NO_ID ? NO_ID : tree->rows.items[place] + 1;
+    if (place == NO_ID) {
+        return NO_ID;
+    }
+    uint32_t row = tree->rows.items[place];
+    return (tree->view->file_rows ? tree->view->file_rows[row] : row) + 1;
 }
 
 /* ":1:5:9", written backwards since a range knows only its parent. */

@@ -70,8 +70,8 @@ static projection *project(const nsys_job *job)
     gpu_side side = gpu_side_of(&in_scratch, &timeline);
 
     projection *made = NEW(job->memory, projection);
-    made->view = nvtx_select(job);
-    launching_ranges ranges = nvtx_launching_ranges(made->view, &timeline);
+    launching_ranges ranges = nvtx_launching_ranges(job, &timeline);
+    made->view = ranges.view;
     made->on_gpu = NEW_ARRAY(job->memory, interval, ranges.count);
     made->launch_count = NEW_ARRAY(job->memory, int64_t, ranges.count);
     uint32_t *rows = NEW_ARRAY(job->memory, uint32_t, ranges.count);
@@ -80,14 +80,14 @@ static projection *project(const nsys_job *job)
         project_range(made, &side, ranges.items[place], place);
     }
     arena_free(in_scratch.memory);
-    arena_release(job->memory, ranges.items, ranges.capacity, sizeof *ranges.items);
+    arena_release(job->memory, (void *)ranges.items, ranges.count, sizeof *ranges.items);
     made->tree = nvtx_nest(made->view, (row_list){rows, ranges.count});
     return made;
 }
 
-static bool has_both_sides(const stored_tables *stored)
+static bool has_both_sides(const projection *made)
 {
-    return stored->nvtx.rows.present && stored->api.rows.present;
+    return made->view->events->rows.present && made->view->job->stored->api.rows.present;
 }
 
 static int64_t projected_ns(const projection *made, size_t place)
@@ -116,7 +116,7 @@ static bool run_trace(nsys_job *job, nsys_table *table)
 {
     const projection *made = project(job);
     *table = (nsys_table){table->columns, made->tree.rows.count, fill_trace_row, made};
-    return has_both_sides(job->stored);
+    return has_both_sides(made);
 }
 
 typedef struct {
@@ -182,7 +182,7 @@ static bool run_summary(nsys_job *job, nsys_table *table)
     table_set_groups(table, job, order,
                      (group_rows){fill_summary_row, made, made->groups, made->projected_ns, made->totals.items,
                                   sizeof(range_totals)});
-    return has_both_sides(job->stored);
+    return has_both_sides(projected);
 }
 
 #define ROWS_PROJECTION (ROWS_RANGE_LAUNCHES | ROWS_COPIES | ROWS_MEMSETS)

@@ -5,7 +5,7 @@
 
 static void collect_ranges(summary *into, row_list rows, range_style wanted)
 {
-    const nvtx_view *view = nvtx_view_of(into->job, rows);
+    const nvtx_view *view = nvtx_view_of(into->job, &into->job->stored->nvtx, rows);
     for (size_t i = 0; i < rows.count; i++) {
         uint32_t row = rows.items[i];
         range_style style = nvtx_style(view, row);

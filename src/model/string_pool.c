@@ -146,3 +146,8 @@ size_t string_pool_length(const string_pool *pool, uint32_t id)
 {
     return id == NO_ID ? 0 : atomic_load_explicit(&pool->entries, memory_order_acquire)[id].length;
 }
+
+pooled_string string_pool_entry(const string_pool *pool, uint32_t id)
+{
+    return atomic_load_explicit(&pool->entries, memory_order_acquire)[id];
+}

@@ -35,4 +35,6 @@ size_t string_pool_count(const string_pool *pool);
 const char *string_pool_text(const string_pool *pool, uint32_t id);
 size_t string_pool_length(const string_pool *pool, uint32_t id);
 
+pooled_string string_pool_entry(const string_pool *pool, uint32_t id);
+
 #endif

@@ -21,6 +21,7 @@ typedef struct {
 } row_loader;
 
 row_loader *row_loader_new(arena *owner, source *tables);
+row_loader *row_loader_of(profile *capture);
 
 /* Fills the columns of `needs` in `tables`. Call it only while the profile is locked. */
 void row_loader_fill(row_loader *loader, row_needs needs, stored_tables *tables, arena *memory, string_pool *strings);

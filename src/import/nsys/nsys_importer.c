@@ -135,7 +135,7 @@ static const void *derive_rows(profile *capture, arena *memory)
 }
 
 /* Every reader of NVIDIA's rows comes through here. For a profile of another format they are derived from the model. */
-static row_loader *rows_of(profile *capture)
+row_loader *row_loader_of(profile *capture)
 {
     static const char key;
     const profile_loader *loader = profile_loader_of(capture);
@@ -148,12 +148,12 @@ static row_loader *rows_of(profile *capture)
 
 void nsys_with_source(profile *capture, void (*use)(source *tables, void *context), void *context)
 {
-    row_loader_use(rows_of(capture), use, context);
+    row_loader_use(row_loader_of(capture), use, context);
 }
 
 static void load_shared(void *context, const load_request *asked)
 {
-    row_loader *loader = rows_of(asked->capture);
+    row_loader *loader = row_loader_of(asked->capture);
     row_needs missing = *(const row_needs *)context & ~loader->shared_needs;
     if (missing) {
         row_loader_fill(loader, missing, &loader->shared, asked->memory, asked->strings);
@@ -163,7 +163,10 @@ static void load_shared(void *context, const load_request *asked)
 
 const stored_tables *nsys_stored(profile *capture, row_needs needs)
 {
-    row_loader *loader = rows_of(capture);
+    row_loader *loader = row_loader_of(capture);
+    /* Only an export can read one table without decoding the others again. */
+    bool loads_whole = !loader->tables->sqlite_path || (needs | loader->shared_needs) & ROWS_NVTX_TEXT;
+    needs |= needs & ROWS_NVTX_TO_SIFT && loads_whole ? ROWS_SIFTED_COLUMNS : 0;
     if (needs & ~loader->shared_needs) {
         profile_run_locked(capture, load_shared, &needs);
     }

@@ -40,6 +40,7 @@
 #define ROWS_API_CHAINS ROWS_BIT(28)
 #define ROWS_OS_FRAMES ROWS_BIT(29)
 #define ROWS_OS_CHAINS ROWS_BIT(30)
+#define ROWS_NVTX_TO_SIFT ROWS_BIT(31) /* No columns of its own: nsys_sift_nvtx will be called. */
 /* Bits 32 to 51 are in trace_tables.h. The rest choose a few of the columns above, for the model. */
 #define ROWS_KERNEL_SHAPES ROWS_BIT(52)
 #define ROWS_MIGRATIONS ROWS_BIT(53)
@@ -365,5 +366,18 @@ typedef struct {
 
 /* Loads the columns that are missing, in one pass. They never change afterwards. */
 const stored_tables *nsys_stored(profile *capture, row_needs needs);
+
+#define ROWS_SIFTED_COLUMNS (ROWS_NVTX | ROWS_NVTX_TEXT | ROWS_NVTX_END_THREAD)
+
+/* The rows to keep of a batch that has those columns. Its texts cannot be read. */
+typedef row_list nvtx_chooser(void *context, const stored_tables *batch, arena *memory);
+
+typedef struct {
+    stored_nvtx events; /* ROWS_NVTX and ROWS_NVTX_TEXT. */
+    uint32_t *file_rows;
+} sifted_nvtx;
+
+/* The chosen rows, read without holding the others. NULL if nsys_stored has them all, with those columns. */
+sifted_nvtx *nsys_sift_nvtx(profile *capture, arena *memory, nvtx_chooser *choose, void *context);
 
 #endif

@@ -137,7 +137,7 @@ void nsys_write_page(writer *out, const nsys_format *format, nsys_page page)
 }
 
 enum {
-    ROWS_PER_CHUNK = 512,
+    MOST_CHUNK_ROWS = 512,
     CHUNKS_PER_BATCH = 32,
 };
 
@@ -147,6 +147,7 @@ typedef struct {
     const nsys_page *page;
     void (*write_line)(writer *out, nsys_line *line);
     const void *layout;
+    size_t chunk_rows;
     size_t first_row;
     writer *formatting;
     writer *finished;
@@ -162,8 +163,8 @@ static void format_chunk(const row_batch *batch, size_t chunk)
     writer out = batch->formatting[chunk];
     out.memory = batch->page->scratch;
     out.length = 0;
-    line.index = batch->first_row + chunk * ROWS_PER_CHUNK;
-    for (size_t end = min_size(line.index + ROWS_PER_CHUNK, table->row_count); line.index < end; line.index++) {
+    line.index = batch->first_row + chunk * batch->chunk_rows;
+    for (size_t end = min_size(line.index + batch->chunk_rows, table->row_count); line.index < end; line.index++) {
         nsys_read_row(table, line.index, &line.row);
         batch->write_line(&out, &line);
     }
@@ -200,8 +201,10 @@ void nsys_write_rows(writer *out, const nsys_page *page, void (*write_line)(writ
     batch.formatting = NEW_ARRAY(page->scratch, writer, CHUNKS_PER_BATCH);
     batch.finished = NEW_ARRAY(page->scratch, writer, CHUNKS_PER_BATCH);
     size_t row_count = page->table->row_count;
-    for (; batch.first_row < row_count; batch.first_row += (size_t)ROWS_PER_CHUNK * CHUNKS_PER_BATCH) {
-        size_t chunks_left = (row_count - batch.first_row + ROWS_PER_CHUNK - 1) / ROWS_PER_CHUNK;
+    /* A short table's rows can each summarise millions of events. */
+    batch.chunk_rows = min_size(row_count / CHUNKS_PER_BATCH + 1, MOST_CHUNK_ROWS);
+    for (; batch.first_row < row_count; batch.first_row += batch.chunk_rows * CHUNKS_PER_BATCH) {
+        size_t chunks_left = (row_count - batch.first_row + batch.chunk_rows - 1) / batch.chunk_rows;
         size_t chunk_count = min_size(chunks_left, CHUNKS_PER_BATCH);
         if (out->file && !os_file_may_be_terminal(out->file)) {
             task_progress("Writing the report", batch.first_row, row_count);
