@@ -150,7 +150,7 @@ static const column_mapping diagnostic_columns[] = {
 };
 
 static const column_mapping sample_columns[] = {
-    MAP_NUMBER(ROWS_SAMPLE_FRAMES, "id", stored_samples, id),
+    MAP_NUMBER(ROWS_SAMPLE_IDS, "id", stored_samples, id),
     MAP_NUMBER(0, "start", stored_samples, time_ns),
     MAP_NUMBER(0, "globalTid", stored_samples, global_tid),
     MAP_NUMBER(0, "cpu", stored_samples, cpu),

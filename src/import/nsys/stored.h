@@ -46,6 +46,7 @@
 #define ROWS_MIGRATIONS ROWS_BIT(53)
 #define ROWS_GRAPH_IDS ROWS_BIT(54)
 #define ROWS_SYNC_TARGETS ROWS_BIT(55)
+#define ROWS_SAMPLE_IDS ROWS_BIT(56)
 #define ROWS_NVTX_SCHEMAS ROWS_BIT(62) /* payload_schemas and payload_entries */
 
 /* A global id packs machine (16 bits), process (24) and thread (24). Never pass one through a double. */

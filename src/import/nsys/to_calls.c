@@ -1,4 +1,4 @@
-/* Host calls and their stacks. */
+/* Host calls. */
 #include "import/nsys/to_model.h"
 
 enum {
@@ -144,87 +144,18 @@ static call_events library_calls_from(arena *scratch, const trace_tables *traces
     return columns_of(&joined, true);
 }
 
-static int by_depth(const void *a, const void *b, const void *depths)
-{
-    return compare_i64(((const uint32_t *)depths)[*(const uint32_t *)a],
-                       ((const uint32_t *)depths)[*(const uint32_t *)b]);
-}
-
-/* A chain's frames from the outermost, each with the stack that ends in it. */
-typedef struct {
-    stack_frame frame;
-    uint32_t stack;
-} chain_link;
-
-typedef VECTOR(chain_link) chain_links;
-
-/* Most of a chain's outer frames are those of the one before, `last`, and need no look-up. */
-static uint32_t add_chain(stack_builder *builder, const stored_frames *frames, uint32_t *rows, size_t count,
-                          chain_links *last)
-{
-    for (size_t i = 1; i < count; i++) {
-        if (frames->depth[rows[i]] < frames->depth[rows[i - 1]]) {
-            sort_items(builder->nodes.memory, rows, count, sizeof *rows, by_depth, frames->depth);
-            break;
-        }
-    }
-    uint32_t stack = NO_ID;
-    for (size_t level = 0; level < count; level++) {
-        uint32_t row = rows[count - 1 - level];
-        /* An unresolved frame's symbol is its address. */
-        stack_frame frame = {frames->unresolved[row] == 1 ? NO_ID : frames->symbol[row], frames->module[row], NO_ID};
-        if (level == last->count || last->items[level].frame.function != frame.function ||
-            last->items[level].frame.module != frame.module) {
-            last->count = level;
-            VECTOR_PUSH(builder->nodes.memory, *last, (chain_link){frame, stack_builder_call(builder, stack, frame)});
-        }
-        stack = last->items[level].stack;
-    }
-    return stack;
-}
-
-event_stacks nsys_stacks(const load_request *asked, const stored_frames *frames, const int64_t *chains, size_t count,
-                         arena *column_memory)
-{
-    size_t frame_count = frames->rows.count;
-    if (frame_count == 0) {
-        return (event_stacks){0};
-    }
-    key_index ids = {.memory = asked->scratch};
-    uint32_t *chain_of_row = UNSET_ARRAY(asked->scratch, uint32_t, frame_count);
-    for (size_t row = 0; row < frame_count; row++) {
-        bool continues = row > 0 && frames->chain[row] == frames->chain[row - 1];
-        chain_of_row[row] = continues ? chain_of_row[row - 1] : key_index_add(&ids, (uint64_t)frames->chain[row], 0);
-    }
-    row_buckets rows = bucket_rows(asked->scratch, chain_of_row, frame_count, ids.keys.count);
-    arena_release(asked->scratch, chain_of_row, frame_count, sizeof *chain_of_row);
-    stack_builder builder = stack_builder_new(asked->scratch);
-    uint32_t *stacks = UNSET_ARRAY(asked->scratch, uint32_t, ids.keys.count);
-    chain_links last = {0};
-    for (size_t i = 0; i < ids.keys.count; i++) {
-        stacks[i] = add_chain(&builder, frames, rows.rows + rows.first[i], rows.first[i + 1] - rows.first[i], &last);
-    }
-    uint32_t *of_event = UNSET_ARRAY(column_memory, uint32_t, count);
-    for (size_t event = 0; event < count; event++) {
-        uint32_t chain = chains[event] == NO_VALUE ? NO_ID : key_index_find(&ids, (uint64_t)chains[event], 0);
-        of_event[event] = chain == NO_ID ? NO_ID : stacks[chain];
-    }
-    return stack_builder_finish(&builder, asked->memory, of_event);
-}
-
 /* Most captures have no backtraces, so the calls are read again only after some are found. */
 static call_events stacks_of_calls(row_loader *loader, const load_request *asked, bool of_os)
 {
-    stored_tables *stored = row_loader_load(loader, asked, of_os ? ROWS_OS_FRAMES : ROWS_API_FRAMES, asked->scratch);
-    const stored_frames *frames = of_os ? &stored->os_frames : &stored->api_frames;
-    if (frames->rows.count == 0) {
+    const chain_reader *chains = nsys_read_chains(loader, asked, of_os ? ROWS_OS_FRAMES : ROWS_API_FRAMES);
+    if (!chains) {
         return (call_events){0};
     }
-    row_loader_fill(loader, of_os ? ROWS_OS_RUNTIME | ROWS_OS_CHAINS : ROWS_API | ROWS_API_CHAINS, stored,
-                    asked->scratch, asked->strings);
+    const stored_tables *stored = row_loader_load(
+        loader, asked, of_os ? ROWS_OS_RUNTIME | ROWS_OS_CHAINS : ROWS_API | ROWS_API_CHAINS, asked->scratch);
     const stored_calls *rows = of_os ? &stored->os_runtime : &stored->api;
     call_events calls = calls_from(rows);
-    calls.stacks = nsys_stacks(asked, frames, rows->chain, calls.count, asked->scratch);
+    calls.stacks = nsys_stacks(asked, chains, rows->chain, calls.count, asked->scratch);
     return calls;
 }
 

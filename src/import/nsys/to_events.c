@@ -162,14 +162,13 @@ static void give_samples(const conversion *job)
 static void give_sample_stacks(const conversion *job)
 {
     const stored_samples *samples = &job->stored->samples;
-    const stored_frames *frames = &job->stored->sample_frames;
-    job->events->sample_stacks = nsys_stacks(job->asked, frames, samples->id, samples->rows.count, job->asked->memory);
+    const chain_reader *chains =
+        samples->rows.count > 0 ? nsys_read_chains(job->loader, job->asked, ROWS_SAMPLE_FRAMES) : NULL;
+    if (chains) {
+        job->events->sample_stacks =
+            nsys_stacks(job->asked, chains, samples->id, samples->rows.count, job->asked->memory);
+    }
     RELEASE(job->asked, samples->id, samples->rows.count);
-    RELEASE(job->asked, frames->chain, frames->rows.count);
-    RELEASE(job->asked, frames->depth, frames->rows.count);
-    RELEASE(job->asked, frames->symbol, frames->rows.count);
-    RELEASE(job->asked, frames->module, frames->rows.count);
-    RELEASE(job->asked, frames->unresolved, frames->rows.count);
 }
 
 static void give_scheduling(const conversion *job)
@@ -287,7 +286,7 @@ static const struct {
     {NEED_RANGE_STACKS, ROWS_NVTX_SCHEMAS, give_python_stacks},
     {NEED_SYNCS, ROWS_SYNC_TARGETS, give_syncs},
     {NEED_SAMPLES, ROWS_SAMPLES, give_samples},
-    {NEED_SAMPLE_STACKS, ROWS_SAMPLE_FRAMES, give_sample_stacks},
+    {NEED_SAMPLE_STACKS, ROWS_SAMPLE_IDS, give_sample_stacks},
     {NEED_SCHEDULING, ROWS_SCHEDULING, give_scheduling},
     {NEED_GPU_METRICS, ROWS_GPU_METRICS, give_metrics},
     {NEED_MEMORY_USAGE, ROWS_MEMORY_USAGE, give_memory_usage},
