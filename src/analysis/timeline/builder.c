@@ -17,83 +17,56 @@ void builder_start_group(timeline_builder *build, timeline_group group)
     VECTOR_PUSH(build->memory, build->groups, group);
 }
 
-uint32_t builder_add_event(timeline_builder *build, interval span, uint32_t row, uint32_t parent)
+uint32_t builder_add_event(timeline_builder *build, interval span, uint32_t row, uint32_t above)
 {
-    VECTOR_PUSH(build->scratch, build->events, (pending_event){span, row, parent, 0});
-    return (uint32_t)(build->events.count - 1);
+    for (uint32_t number = above + 1; number < TIMELINE_MAX_LANES; number++) {
+        growing_lane *lane = &build->lanes[number];
+        if (lane->rows.count == 0) {
+            VECTOR_PUSH(build->memory, lane->busy_before_ns, 0);
+        } else if (lane->free_from_ns > span.start_ns) {
+            continue;
+        }
+        bool is_first = build->tracks.count == 0 && build->lanes[0].rows.count == 0;
+        build->extent = is_first ? span : interval_hull(build->extent, span);
+        int64_t busy_ns = lane->busy_before_ns.items[lane->rows.count] + interval_length(span);
+        VECTOR_PUSH(build->memory, lane->busy_before_ns, busy_ns);
+        VECTOR_PUSH(build->memory, lane->start_ns, span.start_ns);
+        VECTOR_PUSH(build->memory, lane->rows, row);
+        lane->free_from_ns = span.end_ns;
+        return number;
+    }
+    build->hidden_count++;
+    return TIMELINE_MAX_LANES;
 }
 
-/* Each event takes the highest free lane below its parent. Those that find none count under TIMELINE_MAX_LANES. */
-static void assign_lanes(pending_event *events, size_t count, size_t sizes[TIMELINE_MAX_LANES + 1])
-{
-    int64_t free_from_ns[TIMELINE_MAX_LANES] = {0};
-    for (size_t i = 0; i < count; i++) {
-        pending_event *event = &events[i];
-        size_t lane = event->parent == NO_ID ? 0 : min_size(events[event->parent].lane + 1U, TIMELINE_MAX_LANES);
-        while (lane < TIMELINE_MAX_LANES && sizes[lane] > 0 && free_from_ns[lane] > event->span.start_ns) {
-            lane++;
-        }
-        if (lane < TIMELINE_MAX_LANES) {
-            free_from_ns[lane] = event->span.end_ns;
-        }
-        event->lane = (uint8_t)lane;
-        sizes[lane]++;
-    }
-}
-
-static const timeline_lane *fill_lanes(timeline_builder *build, const size_t *sizes, size_t lane_count)
-{
-    timeline_lane *lanes = NEW_ARRAY(build->memory, timeline_lane, lane_count);
-    int64_t *starts[TIMELINE_MAX_LANES];
-    int64_t *totals[TIMELINE_MAX_LANES];
-    uint32_t *rows[TIMELINE_MAX_LANES];
-    for (size_t lane = 0; lane < lane_count; lane++) {
-        starts[lane] = NEW_ARRAY(build->memory, int64_t, sizes[lane]);
-        totals[lane] = NEW_ARRAY(build->memory, int64_t, sizes[lane] + 1);
-        rows[lane] = NEW_ARRAY(build->memory, uint32_t, sizes[lane]);
-        lanes[lane] = (timeline_lane){0, starts[lane], totals[lane], rows[lane], NULL};
-    }
-    for (size_t i = 0; i < build->events.count; i++) {
-        const pending_event *event = &build->events.items[i];
-        size_t lane = event->lane;
-        if (lane < lane_count) {
-            size_t at = lanes[lane].count++;
-            starts[lane][at] = event->span.start_ns;
-            totals[lane][at + 1] = totals[lane][at] + interval_length(event->span);
-            rows[lane][at] = event->row;
-            build->extent = interval_hull(build->extent, event->span);
-        }
-    }
-    return lanes;
-}
+#define FITTED(memory, vector)                                                                                         \
+    arena_resize((memory), (vector).items, (vector).capacity, (vector).count, sizeof *(vector).items)
 
 timeline_track *builder_end_track(timeline_builder *build, track_kind kind, const char *name)
 {
-    if (build->events.count == 0) {
+    if (build->lanes[0].rows.count == 0) {
         return NULL;
     }
     task_check();
-    if (build->tracks.count == 0) {
-        build->extent = build->events.items[0].span;
-    }
-    size_t sizes[TIMELINE_MAX_LANES + 1] = {0};
-    assign_lanes(build->events.items, build->events.count, sizes);
-    size_t lane_count = 1;
-    while (lane_count < TIMELINE_MAX_LANES && sizes[lane_count] > 0) {
-        lane_count++;
-    }
     timeline_track track = {
         .kind = kind,
         .group = (uint32_t)(build->groups.count - 1),
         .name = name,
         .stream_id = NO_ID,
         .tid = NO_ID,
-        .lanes = fill_lanes(build, sizes, lane_count),
-        .lane_count = lane_count,
-        .event_count = build->events.count - sizes[TIMELINE_MAX_LANES],
-        .hidden_count = sizes[TIMELINE_MAX_LANES],
+        .hidden_count = build->hidden_count,
     };
-    build->events.count = 0;
+    timeline_lane lanes[TIMELINE_MAX_LANES];
+    for (; track.lane_count < TIMELINE_MAX_LANES && build->lanes[track.lane_count].rows.count > 0; track.lane_count++) {
+        growing_lane *lane = &build->lanes[track.lane_count];
+        lanes[track.lane_count] =
+            (timeline_lane){lane->rows.count, FITTED(build->memory, lane->start_ns),
+                            FITTED(build->memory, lane->busy_before_ns), FITTED(build->memory, lane->rows)};
+        track.event_count += lane->rows.count;
+        *lane = (growing_lane){0};
+    }
+    track.lanes = arena_copy(build->memory, lanes, track.lane_count * sizeof *lanes);
+    build->hidden_count = 0;
     build->groups.items[track.group].track_count++;
     VECTOR_PUSH(build->memory, build->tracks, track);
     return &build->tracks.items[build->tracks.count - 1];

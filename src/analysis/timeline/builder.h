@@ -5,11 +5,11 @@
 #include "analysis/timeline/timeline.h"
 
 typedef struct {
-    interval span;
-    uint32_t row;
-    uint32_t parent; /* An earlier event of the track that this one must lie below, or NO_ID. */
-    uint8_t lane;
-} pending_event;
+    VECTOR(int64_t) start_ns;
+    VECTOR(int64_t) busy_before_ns;
+    VECTOR(uint32_t) rows;
+    int64_t free_from_ns;
+} growing_lane;
 
 /* Start with `timeline_builder build = {.memory = ..., .scratch = ...};`. */
 typedef struct {
@@ -17,17 +17,18 @@ typedef struct {
     arena *scratch;
     VECTOR(timeline_group) groups;
     VECTOR(timeline_track) tracks;
-    VECTOR(pending_event) events;
+    growing_lane lanes[TIMELINE_MAX_LANES]; /* Of the track that is being added to. */
+    size_t hidden_count;
     interval extent;
 } timeline_builder;
 
 /* A group that gets no track is dropped. */
 void builder_start_group(timeline_builder *build, timeline_group group);
 
-/* In order of start. Returns the event's number, for use as a parent. */
-uint32_t builder_add_event(timeline_builder *build, interval span, uint32_t row, uint32_t parent);
+/* In order of start. It takes the highest free lane below the lane `above`, which may be NO_ID, and returns that. */
+uint32_t builder_add_event(timeline_builder *build, interval span, uint32_t row, uint32_t above);
 
-/* Stacks the events into lanes. Returns the track, valid until the next; without events there is none, and NULL. */
+/* Returns the track, valid until the next; without events there is none, and NULL. */
 timeline_track *builder_end_track(timeline_builder *build, track_kind kind, const char *name);
 
 timeline *builder_finish(timeline_builder *build);

@@ -116,10 +116,11 @@ static void describe_call(description *about, uint32_t call)
         value_set_text(about->facts, "made_by",
                        profile_text(about->layout->capture, sources->library_calls->name[owner]));
     }
-    for (size_t i = sources->launched.first[call]; i < sources->launched.first[call + 1]; i++) {
-        uint32_t row = sources->launched.rows[i];
-        const gpu_op *op = &sources->ops->items[row];
-        add_link(about, sources->track_of_stream[op->stream], op->start_ns, row);
+    for (uint32_t row = 0; row < sources->ops->count; row++) {
+        if (sources->launches[row] == call) {
+            const gpu_op *op = &sources->ops->items[row];
+            add_link(about, sources->track_of_stream[op->stream], op->start_ns, row);
+        }
     }
 }
 

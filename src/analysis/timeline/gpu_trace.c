@@ -4,6 +4,11 @@
 #include "analysis/timeline/builder.h"
 
 typedef struct {
+    interval span;
+    uint32_t row;
+} pending_event;
+
+typedef struct {
     timeline_builder build;
     const gputrace *trace;
     VECTOR(timeline_label) labels;

@@ -40,15 +40,25 @@ static void add_gap(const idle_gap *gap, void *build)
     builder_add_event(build, gap->span, idle_main_cause(gap->cause_ns), NO_ID);
 }
 
-/* By range, and reused from GPU to GPU. */
 typedef struct {
     interval span;
-    uint32_t owner; /* The GPU's index + 1, once it has touched the range. */
-    uint32_t event;
+    uint32_t range;
+    uint32_t lane;
 } projection;
 
+typedef struct {
+    uint32_t *place; /* By range, into `items`. It is reused from GPU to GPU, so it may be stale. */
+    VECTOR(projection) items;
+} projections;
+
+static projection *projection_of(const projections *all, uint32_t range)
+{
+    uint32_t place = all->place[range];
+    return place < all->items.count && all->items.items[place].range == range ? &all->items.items[place] : NULL;
+}
+
 /* Returns the ranges that launched work on the GPU, by the start of that work; parents come before their children. */
-static keyed_list project_ranges(arena *scratch, scope *whole, const scoped_gpu *gpu, projection *projections)
+static keyed_list project_ranges(arena *scratch, scope *whole, const scoped_gpu *gpu, projections *all)
 {
     const range_table *ranges = profile_ranges(whole->capture);
     keyed_list touched = {0};
@@ -57,42 +67,45 @@ static keyed_list project_ranges(arena *scratch, scope *whole, const scoped_gpu 
         range_links links = profile_attribution(whole->capture, op);
         for (size_t link = 0; link < links.count; link++) {
             uint32_t range = links.items[link].range;
-            for (; range != NO_ID && projections[range].owner != gpu->index + 1; range = ranges->parent[range]) {
-                projections[range] = (projection){op_span(op), gpu->index + 1, NO_ID};
+            for (; range != NO_ID && !projection_of(all, range); range = ranges->parent[range]) {
+                all->place[range] = (uint32_t)all->items.count;
+                VECTOR_PUSH(scratch, all->items, (projection){op_span(op), range, NO_ID});
                 VECTOR_PUSH(scratch, touched, (keyed_row){range, range});
             }
-            interval *span = &projections[links.items[link].range].span;
+            interval *span = &projection_of(all, links.items[link].range)->span;
             *span = interval_hull(*span, op_span(op));
         }
     }
     sort_keyed_rows(scratch, touched.items, touched.count);
     for (size_t i = touched.count; i-- > 0;) {
         uint32_t range = touched.items[i].row;
+        interval span = projection_of(all, range)->span;
         if (ranges->parent[range] != NO_ID) {
-            interval *outer = &projections[ranges->parent[range]].span;
-            *outer = interval_hull(*outer, projections[range].span);
+            interval *outer = &projection_of(all, ranges->parent[range])->span;
+            *outer = interval_hull(*outer, span);
         }
-        touched.items[i].key = projections[range].span.start_ns;
+        touched.items[i].key = span.start_ns;
     }
     sort_keyed_rows(scratch, touched.items, touched.count);
     return touched;
 }
 
-static void add_projected(timeline_builder *build, arena *scratch, scope *whole, const scoped_gpu *gpu,
-                          projection *projections)
+static void add_projected(timeline_builder *build, arena *scratch, scope *whole, const scoped_gpu *gpu, projections all)
 {
     const range_table *ranges = profile_ranges(whole->capture);
-    keyed_list touched = project_ranges(scratch, whole, gpu, projections);
+    keyed_list touched = project_ranges(scratch, whole, gpu, &all);
     uint32_t *rows = NEW_ARRAY(scratch, uint32_t, touched.count);
     for (size_t i = 0; i < touched.count; i++) {
         rows[i] = touched.items[i].row;
     }
+    arena_release(scratch, touched.items, touched.capacity, sizeof *touched.items);
     timeline_sort_by_domain(scratch, whole->capture, ranges, rows, touched.count);
     for (size_t i = 0; i < touched.count; i++) {
         uint32_t domain = range_domain(ranges, rows[i]);
         uint32_t parent = ranges->parent[rows[i]];
-        uint32_t above = parent != NO_ID && range_domain(ranges, parent) == domain ? projections[parent].event : NO_ID;
-        projections[rows[i]].event = builder_add_event(build, projections[rows[i]].span, rows[i], above);
+        bool is_nested = parent != NO_ID && range_domain(ranges, parent) == domain;
+        projection *own = projection_of(&all, rows[i]);
+        own->lane = builder_add_event(build, own->span, rows[i], is_nested ? projection_of(&all, parent)->lane : NO_ID);
         if (i + 1 == touched.count || range_domain(ranges, rows[i + 1]) != domain) {
             builder_end_track(build, TRACK_PROJECTED, "NVTX")->domain = profile_text(whole->capture, domain);
         }
@@ -166,7 +179,7 @@ static void add_streams(timeline_builder *build, timeline_sources *sources, cons
 void timeline_add_gpus(timeline_builder *build, timeline_sources *sources, scope *whole)
 {
     sources->track_of_stream = NEW_ARRAY(build->memory, uint32_t, sources->ops->stream_count);
-    projection *projections = NEW_ARRAY(build->scratch, projection, sources->ranges->count);
+    projections none = {NEW_ARRAY(build->scratch, uint32_t, sources->ranges->count)};
     for (size_t i = 0; i < whole->gpu_count; i++) {
         task_progress("Laying out the timeline", i, whole->gpu_count);
         const scoped_gpu *gpu = &whole->gpus[i];
@@ -184,7 +197,7 @@ void timeline_add_gpus(timeline_builder *build, timeline_sources *sources, scope
         add_activity(build, scratch, &scope_budgets(whole)[i]);
         idle_for_each_gap(whole, gpu, add_gap, build);
         builder_end_track(build, TRACK_IDLE, "Idle");
-        add_projected(build, scratch, whole, gpu, projections);
+        add_projected(build, scratch, whole, gpu, none);
         stream_list streams = list_streams(scratch, whole, gpu);
         add_streams(build, sources, gpu, &streams, false);
 
@@ -201,5 +214,5 @@ void timeline_add_gpus(timeline_builder *build, timeline_sources *sources, scope
         timeline_add_metrics(build, scratch, whole->capture, device);
         arena_free(scratch);
     }
-    arena_release(build->scratch, projections, sources->ranges->count, sizeof *projections);
+    arena_release(build->scratch, none.place, sources->ranges->count, sizeof *none.place);
 }

@@ -21,7 +21,6 @@ typedef struct timeline_sources {
     const call_table *library_calls;
     const call_table *overhead;
     const uint32_t *launches;
-    row_buckets launched;      /* Operations by call. */
     uint32_t *track_of_stream; /* By the profile's stream. */
     uint32_t *calls_of_thread; /* The track of a thread's CUDA calls. */
 } timeline_sources;

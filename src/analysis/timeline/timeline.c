@@ -14,16 +14,18 @@ const timeline *timeline_new(arena *memory, profile *capture)
     sources->library_calls = profile_library_calls(capture);
     sources->overhead = profile_overhead(capture);
     sources->launches = profile_launches(capture);
-    sources->launched = bucket_rows(memory, sources->launches, sources->ops->count, sources->calls->count);
 
     timeline_builder build = {.memory = memory, .scratch = arena_new(memory)};
-    scope *whole = scope_new(build.scratch, capture, NULL);
+    arena *scope_memory = arena_new(build.scratch);
+    scope *whole = scope_new(scope_memory, capture, NULL);
+    interval focus = whole->window;
     timeline_add_gpus(&build, sources, whole);
+    arena_free(scope_memory);
     timeline_add_processes(&build, sources, capture);
     timeline *layout = builder_finish(&build);
     layout->capture = capture;
     layout->sources = sources;
-    layout->focus = whole->window;
+    layout->focus = focus;
     arena_free(build.scratch);
     return layout;
 }
