@@ -8,6 +8,12 @@
 #include "import/nsys/report/exporter.h"
 #include "import/nsys/report/undecoded.h"
 
+enum {
+    BATCH_ROWS_PER_THREAD = 1 << 16
+};
+
+static const char reading[] = "Reading the report";
+
 typedef struct {
     arena *memory;
     report_file file;
@@ -23,14 +29,16 @@ typedef struct {
     const nvidia_column **columns;
     column_chunk *chunks; /* One for each part that has rows, in order. */
     size_t chunk_count;
-    size_t *chunk_of_part;
+    size_t *chunk_of_part; /* From the job's first part. */
 } table_plan;
 
 typedef struct {
     const report_survey *survey;
     arena *scratch;
-    VECTOR(table_plan) plans;
     block_buffer *buffers; /* By worker. */
+    size_t first_part;
+    size_t part_count;
+    VECTOR(table_plan) plans;
 } read_job;
 
 static const size_t *rows_of_part(const report_survey *survey, size_t part)
@@ -52,29 +60,29 @@ static const nvidia_column **match_columns(arena *scratch, table_request *reques
 static void plan_table(read_job *job, table_request *request, nvidia_table_id table, arena *memory,
                        string_pool *strings)
 {
-    size_t part_count = job->survey->container->batches.count + 1;
-    table_begin(request, job->survey->rows[table], memory);
     table_plan plan = {request,
                        table,
                        match_columns(job->scratch, request, nvidia_table_of(table)),
-                       NEW_ARRAY(job->scratch, column_chunk, part_count),
+                       NEW_ARRAY(job->scratch, column_chunk, job->part_count),
                        0,
-                       NEW_ARRAY(job->scratch, size_t, part_count)};
+                       NEW_ARRAY(job->scratch, size_t, job->part_count)};
     size_t first_row = 0;
-    for (size_t part = 0; part < part_count; part++) {
-        size_t rows = rows_of_part(job->survey, part)[table];
+    for (size_t part = 0; part < job->part_count; part++) {
+        size_t rows = rows_of_part(job->survey, job->first_part + part)[table];
         if (rows > 0) {
             plan.chunk_of_part[part] = plan.chunk_count;
             plan.chunks[plan.chunk_count++] = chunk_begin(request, first_row, rows, job->scratch, strings);
             first_row += rows;
         }
     }
+    table_begin(request, first_row, memory);
     VECTOR_PUSH(job->scratch, job->plans, plan);
 }
 
-static void read_part(void *context, size_t part, unsigned worker)
+static void read_part(void *context, size_t index, unsigned worker)
 {
     read_job *job = context;
+    size_t part = job->first_part + index;
     const size_t *rows = rows_of_part(job->survey, part);
     arena *scratch = NULL;
     batch_decoder decoder = {.survey = job->survey};
@@ -83,7 +91,7 @@ static void read_part(void *context, size_t part, unsigned worker)
         if (rows[plan->table] > 0 && plan->request->column_count > 0) {
             scratch = scratch ? scratch : arena_new(job->scratch);
             row_target *target = NEW(scratch, row_target);
-            *target = (row_target){&plan->chunks[plan->chunk_of_part[part]], plan->columns,
+            *target = (row_target){&plan->chunks[plan->chunk_of_part[index]], plan->columns,
                                    nested_fields_of(plan->columns, plan->request->column_count),
                                    decoder.sink.targets[plan->table]};
             decoder.sink.targets[plan->table] = target;
@@ -108,6 +116,26 @@ static void read_part(void *context, size_t part, unsigned worker)
         }
     }
     arena_free(scratch);
+}
+
+static block_buffer *worker_buffers(arena *scratch)
+{
+    block_buffer *buffers = NEW_ARRAY(scratch, block_buffer, task_threads());
+    for (unsigned worker = 0; worker < task_threads(); worker++) {
+        buffers[worker].memory = scratch;
+    }
+    return buffers;
+}
+
+static void read_parts(const source *self, read_job *job, const char *progress)
+{
+    const report_state *state = self->state;
+    parallel_for(progress, job->part_count, read_part, job);
+    os_file_check_unchanged(state->file.content, self->path);
+    for (size_t i = 0; i < job->plans.count; i++) {
+        const table_plan *plan = &job->plans.items[i];
+        table_finish(plan->request, plan->chunks, plan->chunk_count);
+    }
 }
 
 static void read_enum(table_request *request, const nvidia_enum *names, arena *scratch, arena *memory,
@@ -142,29 +170,51 @@ static void report_read(source *self, table_request *tables, size_t table_count,
 {
     const report_state *state = self->state;
     os_file_check_unchanged(state->file.content, self->path);
-    read_job job = {.survey = state->survey, .scratch = arena_new(memory)};
+    arena *scratch = arena_new(memory);
+    read_job job = {state->survey, scratch, worker_buffers(scratch), 0, state->survey->container->batches.count + 1};
     for (size_t i = 0; i < table_count; i++) {
         nvidia_table_id table = nvidia_table_find(tables[i].name);
         const nvidia_enum *names = nvidia_enum_find(tables[i].name);
         if (table != NVIDIA_TABLE_COUNT && state->survey->rows[table] > 0) {
             plan_table(&job, &tables[i], table, memory, strings);
         } else if (names) {
-            read_enum(&tables[i], names, job.scratch, memory, strings);
+            read_enum(&tables[i], names, scratch, memory, strings);
         } else if (needs_exporter(state, tables[i].name)) {
             source *exported = report_exported(self, tables[i].name);
             exported->read(exported, &tables[i], 1, memory, strings);
         }
     }
-    job.buffers = NEW_ARRAY(job.scratch, block_buffer, task_threads());
-    for (unsigned worker = 0; worker < task_threads(); worker++) {
-        job.buffers[worker].memory = job.scratch;
+    read_parts(self, &job, reading);
+    arena_free(scratch);
+}
+
+static bool report_read_batches(source *self, table_request *request, arena *parent, batch_reader reader)
+{
+    const report_state *state = self->state;
+    const report_survey *survey = state->survey;
+    nvidia_table_id table = nvidia_table_find(request->name);
+    if (table == NVIDIA_TABLE_COUNT || survey->rows[table] == 0) {
+        return false;
     }
-    parallel_for("Reading the report", state->survey->container->batches.count + 1, read_part, &job);
     os_file_check_unchanged(state->file.content, self->path);
-    for (size_t i = 0; i < job.plans.count; i++) {
-        table_finish(job.plans.items[i].request, job.plans.items[i].chunks, job.plans.items[i].chunk_count);
+    arena *scratch = arena_new(parent);
+    block_buffer *buffers = worker_buffers(scratch);
+    bool wants_more = true;
+    for (size_t part = 0, rows = 0; wants_more && rows < survey->rows[table];) {
+        task_progress(reading, rows, survey->rows[table]);
+        arena *memory = arena_new(scratch);
+        read_job job = {survey, memory, buffers, part};
+        size_t enough = min_size(rows + (size_t)BATCH_ROWS_PER_THREAD * task_threads(), survey->rows[table]);
+        for (; rows < enough; job.part_count++) {
+            rows += rows_of_part(survey, part++)[table];
+        }
+        plan_table(&job, request, table, memory, reader.begin(reader.context, memory));
+        read_parts(self, &job, NULL);
+        wants_more = reader.take(reader.context, memory);
+        arena_free(memory);
     }
-    arena_free(job.scratch);
+    arena_free(scratch);
+    return true;
 }
 
 static table_listing listing_of(arena *memory, const char *name, const nvidia_table *table, size_t row_count)
@@ -215,6 +265,7 @@ source *report_open(arena *owner, os_file *file, const char *path)
     self->path = state->file.path;
     self->state = state;
     self->read = report_read;
+    self->read_batches = report_read_batches;
     self->list = report_list;
     self->describe = report_describe;
     return self;
