@@ -28,6 +28,7 @@ static const struct {
     {MEANS_AUTOTUNING, "autotun", true},
     {MEANS_GARBAGE_COLLECTION, "(?<![a-z0-9])gc(?![a-z0-9])|garbage[ _-]?collect|empty_?cache"},
     {MEANS_HOST_COMMUNICATION, "^(?-i:MPI_(?!Init|Finalize)|MPI:|gloo:|shmem_)"},
+    {MEANS_WARM_UP, "warm[ _-]?up"},
     {MEANS_NUMBERED_STEP, NUMBERED(STEP_WORD)},
     {MEANS_NUMBERED_EPOCH, NUMBERED("epoch")},
     {MEANS_BARE_STEP, "^(?:(?:train|training|profiler|global)[ _-]?)?" STEP_WORD "$"},

@@ -26,6 +26,7 @@ typedef enum {
     MEANS_EAGER_COLLECTIVE = 1 << 17, /* PyTorch's operator round a collective. */
     MEANS_NCCL_CALL = 1 << 18,
     MEANS_LIBRARY_DOMAIN = 1 << 19, /* Of a domain's name: its ranges wrap single calls. */
+    MEANS_WARM_UP = 1 << 20,
 
     MEANS_BUILDING_CODE = MEANS_COMPILING | MEANS_AUTOTUNING,
 } label_meaning;

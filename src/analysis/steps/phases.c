@@ -6,6 +6,7 @@
 #include "analysis/steps/phase_search.h"
 #include "analysis/steps/rhythm.h"
 #include "analysis/thresholds.h"
+#include "model/labels.h"
 
 enum {
     LONG_LOOP_REPEATS = 20,
@@ -75,11 +76,6 @@ static bool runs_a_model(const scope *within, interval span)
     return false;
 }
 
-static regex *warm_up_pattern(arena *owner)
-{
-    return regex_new(owner, "warm[ _-]?up", true, "a range's label");
-}
-
 /* The first loop of several, if it only fills arrays. */
 static bool initialises(arena *scratch, const scope *within, const phase_list *found)
 {
@@ -98,7 +94,7 @@ static bool initialises(arena *scratch, const scope *within, const phase_list *f
  * gradients after it was trained is being evaluated. */
 static void name_kinds(arena *scratch, const scope *within, phase_list *found)
 {
-    regex *warms_up = warm_up_pattern(scratch);
+    label_reader *reader = label_reader_new(scratch);
     bool was_trained = false;
     for (size_t i = 0; i < found->count; i++) {
         run_phase *phase = &found->items[i];
@@ -106,7 +102,7 @@ static void name_kinds(arena *scratch, const scope *within, phase_list *found)
         if (phase->repeats > SAMPLED_REPEATS) {
             sample.start_ns = sample.end_ns - interval_length(sample) / phase->repeats * SAMPLED_REPEATS;
         }
-        if (phase->kind == PHASE_WARM_UP || (phase->range && regex_search(warms_up, phase->range))) {
+        if (phase->kind == PHASE_WARM_UP || (phase->range && label_read(reader, phase->range, MEANS_WARM_UP))) {
             phase->kind = PHASE_WARM_UP;
         } else if (i == 0 && initialises(scratch, within, found)) {
             phase->kind = PHASE_START_UP;
@@ -257,14 +253,10 @@ static int64_t end_of_named_warm_up(const phase_search *search)
 {
     scope *within = search->within;
     const range_table *ranges = scope_range_table(within);
-    regex *warms_up = warm_up_pattern(search->scratch);
-    bool *is_named = NEW_ARRAY(search->scratch, bool, ranges->path_count);
-    for (size_t path = 0; path < ranges->path_count; path++) {
-        is_named[path] = regex_search(warms_up, scope_text(within, ranges->paths[path].label));
-    }
+    const label_meanings *meanings = scope_path_meanings(within);
     int64_t end_ns = NO_VALUE;
     for (uint32_t range = 0; range < ranges->count; range++) {
-        if (is_named[ranges->path[range]] && !(ranges->flags[range] & RANGE_MARK)) {
+        if ((meanings[ranges->path[range]] & MEANS_WARM_UP) && !(ranges->flags[range] & RANGE_MARK)) {
             end_ns = max_i64(end_ns, ranges->end_ns[range]);
         }
     }
