@@ -17,6 +17,7 @@ SHAPES = {
     "mpi": ("corpus/causes/mpi-jacobi-4gpu.sqlite.zst", 1),
     "samples": ("corpus/causes/unet-16-workers.sqlite.zst", 20),
 }
+SOURCES = SHAPES | {"steps": ("corpus/systems/pytorch-mnist-opt1.nsys-rep", 1)}
 # What the corpus's tool does not repeat.
 HOST_TABLES = ("MPI_", "COMPOSITE_EVENTS", "SAMPLING_CALLCHAINS", "SCHED_EVENTS")
 SAMPLE_IDS = 10**7
@@ -43,7 +44,7 @@ def repeat_host_tables(path: Path, source: Path, copies: int) -> None:
 
 
 def own_copies(shape: str, copies: int) -> int:
-    return max(copies // SHAPES[shape][1], 1)
+    return max(copies // SOURCES[shape][1], 1)
 
 
 def shaped_export(bench: Bench, shape: str, copies: int) -> Path:
@@ -54,7 +55,8 @@ def shaped_export(bench: Bench, shape: str, copies: int) -> Path:
     if not path.exists():
         bench.cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
-            given, source, tiled = bench.shared_file(SHAPES[shape][0]), Path(folder, "one.sqlite"), Path(folder, "all")
+            given = bench.shared_file(SOURCES[shape][0])
+            source, tiled = Path(folder, "one.sqlite"), Path(folder, "all")
             unpack: list[str | Path] = ["zstd", "-qd"] if given.suffix == ".zst" else [bench.nsift, "export"]
             subprocess.run([*unpack, given, "-o", source], check=True, stdout=subprocess.DEVNULL)
             subprocess.run([bench.shared_file("tools/tile-profile"), source, str(count), tiled], check=True)

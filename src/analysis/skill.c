@@ -11,6 +11,11 @@
 #include "os/system.h"
 #include "result/record_value.h"
 
+bool skill_reads_far_ranges(const skill *chosen)
+{
+    return (chosen->needs & (NEED_OPERATOR_ARGUMENTS | NEED_RANGE_STACKS)) != 0;
+}
+
 const param *skill_params(arena *memory, const skill *chosen)
 {
     const param limit[] = {

@@ -117,6 +117,10 @@ field_list skill_fields(arena *memory, record_describer type);
 /* From the name of each of those to its definition. */
 value *skill_definitions(arena *memory, record_describer type);
 
+/* Whether it needs a profile with no focus (profile_focus). Those that ask for operators' arguments or stacks do: they
+ * may follow a backward operator to its forward one, at any distance. */
+bool skill_reads_far_ranges(const skill *chosen);
+
 /* Its own parameters and `limit`. */
 const param *skill_params(arena *memory, const skill *chosen);
 

@@ -38,12 +38,25 @@ scope *request_scope(request *call, const char *path)
 scope *request_narrow_scope(request *call, const char *path)
 {
     const value *args = call->args;
-    interval window = {value_get_int(args, "trim_start_ns", INT64_MIN), value_get_int(args, "trim_end_ns", INT64_MAX)};
-    bool is_trimmed = value_has(args, "trim_start_ns") || value_has(args, "trim_end_ns");
+    bool has_steps = value_has(args, "step");
+    bool has_window = has_steps || value_has(args, "trim_start_ns") || value_has(args, "trim_end_ns");
     /* Any range of the capture may be the one that these name. */
-    if (!is_trimmed || value_has(args, "nvtx") || value_has(args, "marker")) {
+    bool names_range = value_has(args, "nvtx") || value_has(args, "marker");
+    /* An idle gap is explained from the operation before it, which for a part of a GPU's work may be anywhere. */
+    bool splits_gpu = value_has(args, "stream") || value_has(args, "pid");
+    bool may_focus = has_window && !names_range && !splits_gpu;
+    text_list rules = param_texts(call->memory, value_get(args, "kernel_class"));
+    profile *capture = may_focus ? session_own_profile(call->shared, call->memory, path, rules) : NULL;
+    if (!capture) {
         return request_scope(call, path);
     }
-    text_list rules = param_texts(call->memory, value_get(args, "kernel_class"));
-    return scope_new(call->memory, session_profile_for_window(call->shared, call->memory, path, rules, window), args);
+    if (!has_steps) {
+        profile_focus(capture, (interval){value_get_int(args, "trim_start_ns", INT64_MIN),
+                                          value_get_int(args, "trim_end_ns", INT64_MAX)});
+        return scope_new(call->memory, capture, args);
+    }
+    profile_outline(capture);
+    scope *within = scope_new(call->memory, capture, args);
+    profile_focus(capture, within->window);
+    return within;
 }

@@ -99,7 +99,8 @@ extern const command ask_command[], diagnose_command[], diff_command[], export_c
 profile *request_profile(request *call, const char *path);
 scope *request_scope(request *call, const char *path);
 
-/* For a request that reads no range away from its window, and opens the profile only once: --trim then loads less. */
+/* For a request that reads no range away from its window, and opens the profile only once: --trim and --step then
+ * load less. */
 scope *request_narrow_scope(request *call, const char *path);
 
 os_file *request_create_output(request *call, const char *path);

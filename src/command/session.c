@@ -267,15 +267,9 @@ profile *session_profile(session *shared, arena *borrower, const char *path, tex
     return item->content;
 }
 
-profile *session_profile_for_window(session *shared, arena *borrower, const char *path, text_list class_rules,
-                                    interval window)
+profile *session_own_profile(session *shared, arena *borrower, const char *path, text_list class_rules)
 {
-    if (!shared->refuses_changes) {
-        return session_profile(shared, borrower, path, class_rules);
-    }
-    profile *capture = import_profile(arena_new(borrower), path, class_rules);
-    profile_focus(capture, window);
-    return capture;
+    return shared->refuses_changes ? import_profile(arena_new(borrower), path, class_rules) : NULL;
 }
 
 typedef struct {

@@ -19,9 +19,9 @@ void session_refuse_changes(session *shared);
 /* Loads the profile, or finds it if the file has not changed. It stays until `borrower` is freed. */
 profile *session_profile(session *shared, arena *borrower, const char *path, text_list class_rules);
 
-/* The same, for a request that keeps the promise of profile_focus. A server loads it whole, to serve later requests. */
-profile *session_profile_for_window(session *shared, arena *borrower, const char *path, text_list class_rules,
-                                    interval window);
+/* A profile that no other request will see, so that it can be given a focus. NULL in a server, which loads profiles
+ * whole to serve later requests. */
+profile *session_own_profile(session *shared, arena *borrower, const char *path, text_list class_rules);
 
 /* Something in the cache. It stays as long as a request borrows it, and is not changed once it is listed. */
 typedef struct {

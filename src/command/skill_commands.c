@@ -85,7 +85,10 @@ static value *run_skill(request *call)
     /* Mistakes in the parameters are reported before a large profile is loaded. */
     params_bind(call->memory, skill_params(call->memory, chosen), params, chosen->name);
     const char *path = value_get_text(call->args, "profile");
-    scope *within = path ? request_scope(call, path) : NULL;
+    scope *within = NULL;
+    if (path) {
+        within = skill_reads_far_ranges(chosen) ? request_scope(call, path) : request_narrow_scope(call, path);
+    }
     bool is_written_once = text_equal(call->format, "json") || text_equal(call->format, "csv");
     return (is_written_once ? skill_stream : skill_execute)(call->memory, chosen, within, params);
 }

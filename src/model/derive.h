@@ -48,6 +48,7 @@ struct profile {
     range_table ranges;
     call_attribution attribution;
     interval focus; /* Empty without one. */
+    arena *outline; /* Holds the ranges from profile_outline until profile_focus; otherwise NULL. */
     range_census range_totals;
     atomic_bool has_range_totals; /* Set, under the lock, once they are known. */
     memo_table *memos;
@@ -120,6 +121,11 @@ void tally_ranges(range_census *totals, range_events *given, arena *scratch);
 
 /* Where unclosed ranges end. */
 int64_t end_of_open_ranges(profile *capture, interval span_of_ranges);
+
+/* range_covering looks no further back than this many ranges of a thread. */
+enum {
+    COVERING_CANDIDATES = 16
+};
 
 /* Those of the importer's ranges that can bear on the focus. */
 typedef struct {

@@ -49,16 +49,16 @@ static const char *process_name(profile *capture, int64_t global_id)
     if (!recorded) {
         return NULL;
     }
-    const char *program = text_copy_n(capture->memory, recorded, strcspn(recorded, " \t="));
+    const char *program = text_copy_n(capture->processes.ids.memory, recorded, strcspn(recorded, " \t="));
     const char *backslash = strrchr(program, '\\');
     return os_path_name(backslash ? backslash + 1 : program);
 }
 
-static uint32_t registry_add(arena *memory, host_registry *registry, uint64_t key, const void *item, size_t size)
+static uint32_t registry_add(host_registry *registry, uint64_t key, const void *item, size_t size)
 {
     size_t count = registry->count;
     if (count == registry->capacity) {
-        void *larger = arena_alloc(memory, count * 2 + 16, size);
+        void *larger = arena_alloc(registry->ids.memory, count * 2 + 16, size);
         if (count > 0) {
             memcpy(larger, registry->items, count * size);
         }
@@ -80,7 +80,7 @@ uint32_t hosts_add_process(profile *capture, int64_t global_id)
         return known;
     }
     host_process process = {who.process, who.machine, who.pid, process_name(capture, who.process)};
-    return registry_add(capture->memory, &capture->processes, key, &process, sizeof process);
+    return registry_add(&capture->processes, key, &process, sizeof process);
 }
 
 typedef struct {
@@ -104,7 +104,7 @@ uint32_t hosts_add_thread(profile *capture, int64_t global_id)
     }
     host_thread thread = {global_id, profile_identify(capture, global_id).tid, hosts_add_process(capture, global_id),
                           profile_thread_name(capture, global_id)};
-    return registry_add(capture->memory, &capture->threads, (uint64_t)global_id, &thread, sizeof thread);
+    return registry_add(&capture->threads, (uint64_t)global_id, &thread, sizeof thread);
 }
 
 static uint32_t add_thread(void *context, key_pair key)

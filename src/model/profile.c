@@ -159,6 +159,22 @@ bool profile_has_loaded(const profile *capture, need_set needs)
 void profile_focus(profile *capture, interval window)
 {
     capture->focus = window;
+    /* An outline that lacks no range serves any window. */
+    if (capture->outline && capture->ranges.count < capture->range_totals.count) {
+        capture->loaded &= ~NEED_RANGES;
+        capture->memos = memo_table_new(capture->memory);
+        arena_free(capture->outline);
+    }
+    capture->outline = NULL;
+}
+
+void profile_outline(profile *capture)
+{
+    profile_require(capture, NEED_OPS | NEED_CALLS | NEED_LAUNCHES);
+    arena *lasting = capture->memory;
+    capture->memory = capture->outline = arena_new(lasting);
+    profile_require(capture, NEED_RANGES);
+    capture->memory = lasting;
 }
 
 const char *profile_path(const profile *capture)

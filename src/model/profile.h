@@ -11,9 +11,13 @@
 /* The profile lives in `memory` and goes with it. `class_rules` extend the kernel classes. */
 profile *profile_new(arena *memory, const char *path, profile_loader loader, text_list class_rules);
 
-/* Before anything is loaded: promises that only this window will be analysed, in the steps that are found without a
+/* Before the profile is shared: promises that only this window will be analysed, in the steps that are found without a
  * marker. Ranges that cannot bear on it may then be left out (range_sieve.c). */
 void profile_focus(profile *capture, interval window);
+
+/* For a focus that is given in steps: loads only the ranges that it takes to find them. Nothing else may be asked of
+ * the ranges until profile_focus, which voids them and every memo. */
+void profile_outline(profile *capture);
 
 const char *profile_path(const profile *capture);
 const profile_loader *profile_loader_of(const profile *capture);

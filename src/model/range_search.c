@@ -1,10 +1,6 @@
 /* Finding the range that a thread was in. */
 #include "base/collections/time_search.h"
-#include "model/ranges.h"
-
-enum {
-    COVERING_CANDIDATES = 16
-};
+#include "model/derive.h"
 
 static uint32_t own_range_covering(const range_table *ranges, uint32_t thread, interval span)
 {

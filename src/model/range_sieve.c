@@ -31,7 +31,11 @@ typedef struct {
     size_t kept_depth;          /* The first so many of them have been kept. */
     bool is_main;
     int64_t last_start_ns;
-    int64_t kept_until_ns; /* The latest end of a closed range that was kept. */
+    int64_t kept_until_ns;    /* The latest end of a closed range that was kept. */
+    int64_t last_left_out_ns; /* A start. */
+    int64_t near_until_ns;    /* The latest end of a range that is near, and not in the default domain's stack. */
+    int64_t owed_from_ns;     /* Ranges stay until then, and `owed` more after it. */
+    size_t owed;
 } thread_state;
 
 typedef struct {
@@ -106,9 +110,13 @@ static thread_state *thread_of(sieve *job, int64_t global_id)
     uint32_t thread = key_index_add(&job->thread_ids, global_id == NO_VALUE ? 0 : (uint64_t)global_id, 0);
     if (thread == job->threads.count) {
         host_identity who = profile_identify(job->capture, (int64_t)job->thread_ids.keys.items[thread].first);
-        VECTOR_PUSH(
-            job->scratch, job->threads,
-            (thread_state){.is_main = who.tid == who.pid, .last_start_ns = INT64_MIN, .kept_until_ns = INT64_MIN});
+        VECTOR_PUSH(job->scratch, job->threads,
+                    (thread_state){.is_main = who.tid == who.pid,
+                                   .last_start_ns = INT64_MIN,
+                                   .kept_until_ns = INT64_MIN,
+                                   .last_left_out_ns = INT64_MIN,
+                                   .near_until_ns = INT64_MIN,
+                                   .owed_from_ns = INT64_MIN});
     }
     return &job->threads.items[thread];
 }
@@ -116,6 +124,30 @@ static thread_state *thread_of(sieve *job, int64_t global_id)
 static bool has_ended(const sifted_range *range, int64_t time_ns)
 {
     return range->span.end_ns <= time_ns && !(range->flags & RANGE_UNCLOSED);
+}
+
+/* Further away than its own length, a range cannot cover half of a call that comes within reach. */
+static bool is_far(const sieve *job, interval span)
+{
+    int64_t length_ns = interval_length(span);
+    return add_saturating(span.end_ns, length_ns) < job->reach.start_ns ||
+           add_saturating(span.start_ns, -length_ns) > job->reach.end_ns;
+}
+
+/* For any range but a mark or one of the default domain's stack. range_covering finds it only until so many ranges have
+ * followed it or one inside it, so those stay. Returns false if it comes too late for that. */
+static bool keep_followers(const sieve *job, thread_state *thread, const sifted_range *range)
+{
+    interval span = {range->span.start_ns, range->flags & RANGE_UNCLOSED ? INT64_MAX : range->span.end_ns};
+    if (span.end_ns == INT64_MAX || !is_far(job, span)) {
+        thread->near_until_ns = max_i64(thread->near_until_ns, span.end_ns);
+    }
+    if (span.start_ns > thread->near_until_ns) {
+        return true;
+    }
+    thread->owed_from_ns = max_i64(thread->owed_from_ns, span.start_ns);
+    thread->owed = COVERING_CANDIDATES;
+    return thread->last_left_out_ns < span.start_ns;
 }
 
 /* For a push/pop range of the default domain. One that is kept brings along those round it. */
@@ -130,11 +162,13 @@ static void sift_nested(sieve *job, thread_state *thread, const sifted_range *ra
     uint64_t outer = thread->open.count > 0 ? thread->open.items[thread->open.count - 1].path : (uint64_t)range->thread;
     uint64_t path = hash_mix(outer, facts->stem);
     uint64_t *seen = &job->seen_paths[path % PATH_SLOTS];
-    bool is_far = span.end_ns < job->reach.start_ns || span.start_ns > job->reach.end_ns;
+    bool is_near = !is_far(job, span);
     /* Of two that start together, the later row may be the outer one. */
     bool is_plain = span.start_ns > thread->last_start_ns && (thread->is_main || span.end_ns <= thread->kept_until_ns);
-    bool may_go = is_far && is_plain && facts->is_internal && range->flags == 0 && *seen == path;
-    *seen = path;
+    bool may_go = !is_near && is_plain && facts->is_internal && range->flags == 0 && *seen == path && thread->owed == 0;
+    *seen = is_near ? 0 : path; /* The next one of its path tells whether a near one ran cold. */
+    thread->owed -= thread->owed > 0 && span.start_ns > thread->owed_from_ns;
+    thread->last_left_out_ns = may_go ? span.start_ns : thread->last_left_out_ns;
     thread->last_start_ns = span.start_ns;
     VECTOR_PUSH(job->scratch, thread->open, (stacked_range){*range, path});
     for (; !may_go && thread->kept_depth < thread->open.count; thread->kept_depth++) {
@@ -162,16 +196,18 @@ static bool sift_batch(void *context, range_events *batch, size_t first_row)
         if (range.span.start_ns == NO_VALUE) {
             continue;
         }
-        if ((range.flags & ~RANGE_UNCLOSED) || range.domain != NO_ID) {
-            VECTOR_PUSH(job->scratch, job->kept, range);
-            continue;
-        }
         thread = thread && range.thread == global_id ? thread : thread_of(job, range.thread);
         global_id = range.thread;
-        if (range.span.start_ns < thread->last_start_ns) {
+        if ((range.flags & ~RANGE_UNCLOSED) || range.domain != NO_ID) {
+            VECTOR_PUSH(job->scratch, job->kept, range);
+            if (!(range.flags & RANGE_MARK) && !keep_followers(job, thread, &range)) {
+                return false;
+            }
+        } else if (range.span.start_ns < thread->last_start_ns) {
             return false;
+        } else {
+            sift_nested(job, thread, &range);
         }
-        sift_nested(job, thread, &range);
     }
     return batch->lacks_shapes;
 }
@@ -212,13 +248,13 @@ sieved_ranges sieve_ranges(profile *capture, const load_request *asked)
     /* With its margins, a wider focus would leave too little out to repay the sieve. */
     bool is_narrow = capture->focus.start_ns < capture->focus.end_ns &&
                      interval_length(interval_clip(capture->focus, work)) < interval_length(work) / 6;
-    if (!is_narrow || !capture->loader.stream_ranges) {
+    if (!(is_narrow || capture->outline) || !capture->loader.stream_ranges) {
         return (sieved_ranges){0};
     }
     arena *scratch = arena_new(asked->scratch);
     sieve job = {capture,
                  scratch,
-                 reach_of(capture, scratch),
+                 capture->outline ? EMPTY_SPAN : reach_of(capture, scratch),
                  label_reader_new(scratch),
                  .thread_ids = {.memory = scratch},
                  .seen_paths = NEW_ARRAY(scratch, uint64_t, PATH_SLOTS)};

@@ -1,4 +1,4 @@
-"""`info` counts ranges without keeping them, and `diagnose --trim` keeps few. Neither changes a result."""
+"""`info` counts ranges without keeping them, and a narrow window keeps few. Neither changes a result."""
 
 import json
 import sqlite3
@@ -7,6 +7,8 @@ import sys
 from contextlib import closing
 
 import pytest
+from report_files import Report
+from varied_run import params_for, rank, write_run
 
 STEPS = 3000
 STEP_MS = 20
@@ -55,16 +57,19 @@ def changed(path, folder, *statements):
     return copy
 
 
-def assert_as_from_all_ranges(nsift, path, windows_ns):
+def assert_as_in_a_server(nsift, requests):
     """`pipe` keeps its profiles for later requests, so it loads them whole, and `info` then reads that table."""
-    requests = [
-        [command, str(path), f"--trim-start-ns={start_ns}", f"--trim-end-ns={end_ns}"]
-        for start_ns, end_ns in windows_ns
-        for command in ("diagnose", "info")
-    ]
+    requests = [list(map(str, words)) for words in requests]
     replies = nsift("pipe", input="".join(json.dumps(words) + "\n" for words in requests)).stdout.splitlines()
-    for words, reply in zip(requests, replies, strict=True):
-        assert nsift.json(*words) == json.loads(reply)["result"]
+    results = [nsift.json(*words, "--threads=1") for words in requests]
+    for words, result, reply in zip(requests, results, replies, strict=True):
+        assert result == json.loads(reply)["result"], words
+    return results
+
+
+def assert_as_from_all_ranges(nsift, path, windows_ns):
+    trims = [[f"--trim-start-ns={start_ns}", f"--trim-end-ns={end_ns}"] for start_ns, end_ns in windows_ns]
+    assert_as_in_a_server(nsift, [[command, path, *trim] for trim in trims for command in ("diagnose", "info")])
 
 
 def in_ns(windows_ms):
@@ -82,6 +87,101 @@ def test_info_counts_ranges(nsift, training):
 
 def test_a_window_gives_the_same_results(nsift, training):
     assert_as_from_all_ranges(nsift, training, in_ns(WINDOWS_MS))
+
+
+@pytest.mark.parametrize("steps", ["0", "1500:1503", "100:2000", str(STEPS - 1)])
+def test_so_do_steps(nsift, training, steps):
+    commands = [["diagnose"], ["skill", "run", "nvtx_tree"], ["skill", "run", "iteration_timing"]]
+    assert_as_in_a_server(nsift, [[*words, training, "--step", steps] for words in commands])
+
+
+OPERATORS_IN_EACH_STEP = """
+repeat 60 20
+  range 0 19 "step {i}"
+  repeat 30 0.01 range 0.2 0.205 aten::empty
+  range 1.9 2.1 "aten::linear, seq = {i}"
+  kernel 3 5 gemm launch=2:2.01
+  kernel 9 9.5 relu launch=8.9:8.91
+  range 9.9 10.1 aten::add
+  kernel 11 12 ncclDevKernel_AllReduce_Sum_f32_RING_LL launch=10:10.01 stream=9
+  range 12 12.2 "AddmmBackward0, seq = {i}" tid=1
+  range 12.05 12.15 aten::mm tid=1
+  kernel 13 14 backward_gemm launch=12.1:12.11 tid=1
+  range 12.9 14.1 aten::item
+  sync 13 14.01
+end
+"""
+# Ranges out of order would all be kept.
+IN_TIME_ORDER = [
+    "CREATE TEMP TABLE ordered AS SELECT * FROM NVTX_EVENTS ORDER BY start",
+    "DELETE FROM NVTX_EVENTS",
+    "INSERT INTO NVTX_EVENTS SELECT * FROM ordered",
+]
+
+
+@pytest.mark.parametrize("window", [["--trim", "0.6125", "0.6135"], ["--trim", "0.58", "0.7"], ["--step", "30:35"]])
+def test_so_does_every_skill(nsift, tmp_path, window):
+    runs = OPERATORS_IN_EACH_STEP + rank(200, 1, 560, 1) + rank(300, 2, 560, 2)
+    path = changed(write_run(nsift, tmp_path / "run.sqlite", runs), tmp_path, *IN_TIME_ORDER)
+    requests = []
+    for skill in nsift.json("skill", "list")["skills"]:
+        params = params_for(skill, tmp_path)
+        params |= {"end_ns": 10**9} if "end_ns" in params else {}
+        params |= {"iteration": 30} if "iteration" in params else {}
+        words = [f"-p{name}={value}" for name, value in params.items()]
+        requests.append(["skill", "run", skill["name"], path, "--max-rows=0", *window, *words])
+    assert_as_in_a_server(nsift, requests)
+
+
+BUSY_GPU = "repeat 200 1 kernel 0.5 0.9 busy launch=0.1:0.11 tid=2\n"
+# An answer for the window of 100 to 101 ms that hangs on a library's ranges well before it.
+FROM_AFAR = {
+    "a range over half of another thread's call": (
+        BUSY_GPU + "range 1 2 aten::item\nrange 60 90 aten::item\nos 60 100.5 pthread_cond_wait tid=2",
+        ["measure", "-pof=os_calls", "-pinside=aten::item"],
+    ),
+    "ranges that hide one of another domain": (
+        BUSY_GPU + "range 1 150 outer tid=2\nrange 2 149 inner domain=3 tid=2\n"
+        "repeat 20 1 range 3 3.01 aten::add tid=2",
+        ["gpu_idle_gaps", "-pmin_gap_ns=0"],
+    ),
+    "the sync after a stream's last work": (
+        BUSY_GPU + "range 1 2 aten::item\nkernel 10 12 rare launch=9:9.1 stream=8\nrange 10 12.2 aten::item\n"
+        "sync 10.1 12.01 stream=8\nkernel 100.6 100.7 rare launch=100.5:100.55 stream=8",
+        ["idle_causes", "--stream=8"],
+    ),
+    "a warm-up that goes on": (
+        BUSY_GPU + "range 1 2 cudnn::warmup\nrange 99 100.05 warmup\nrange 180 181 cudnn::warmup",
+        ["phases"],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", FROM_AFAR)
+def test_so_do_answers_from_afar(nsift, build_profile, case):
+    description, (skill, *words) = FROM_AFAR[case]
+    path = build_profile(description)
+    assert_as_in_a_server(nsift, [["skill", "run", skill, path, "--trim", "0.1", "0.101", *words]])
+
+
+def test_so_does_a_report_of_several_batches(nsift, tmp_path):
+    report = Report()
+    for step in range(2000):
+        at = 1000 + 400_000 * step
+        report.nvtx(f"step {step}", at, at + 390_000)
+        for operator in range(70):
+            start = at + 100 + 5000 * operator
+            report.nvtx(f"aten::op{operator}, op_id = {step}", start, start + 4000)
+        report.call("cudaLaunchKernel", at + 200, at + 300, correlation=step + 1)
+        report.kernel("gemm", at + 5000, at + 200_000, correlation=step + 1)
+    path = report.write(tmp_path / "run.nsys-rep")
+    commands = [["diagnose"], ["info"], ["skill", "run", "nvtx_tree", "-pmin_pct=0", "--max-rows=0"]]
+    # On one thread, the first batch ends inside this window.
+    trim = ["--trim-start-ns", 400_000 * 950, "--trim-end-ns", 400_000 * 970]
+    _, info, tree = assert_as_in_a_server(nsift, [[*words, path, *trim] for words in commands])
+    ranges = next(row for row in info["events"] if row["kind"] == "NVTX ranges and marks")
+    assert (ranges["count"], ranges["in_scope"]) == (2000 * 71, 20 * 71)
+    assert [row["calls"] for row in tree["rows"]] == [20] * 71
 
 
 LAST_ROW = "(SELECT max(rowid) + 1 FROM NVTX_EVENTS)"
@@ -113,10 +213,13 @@ def peak_memory(nsift, *words):
     return int(subprocess.check_output([sys.executable, "-c", measure, nsift.path, *words, "--threads=1"]))
 
 
-def test_both_need_less_memory(nsift, build_profile, build_dir):
+def test_they_need_less_memory(nsift, build_profile, build_dir):
     if "NSIFT_SANITIZE:STRING=\n" not in (build_dir / "CMakeCache.txt").read_text():
         pytest.skip("sanitizers keep freed memory")
     path = build_profile(TRAINING.replace(f"repeat {STEPS} ", f"repeat {4 * STEPS} "))
     whole = peak_memory(nsift, "diagnose", path)
     assert peak_memory(nsift, "diagnose", path, "--trim", "30", "31") < 0.7 * whole
+    assert peak_memory(nsift, "diagnose", path, "--step", "1500:1550") < 0.7 * whole
     assert peak_memory(nsift, "info", path) < 0.7 * whole
+    tree = ["skill", "run", "nvtx_tree", path]
+    assert peak_memory(nsift, *tree, "--trim", "30", "31") < 0.7 * peak_memory(nsift, *tree)
