@@ -1,10 +1,12 @@
 """`stats` and `analyze` on small profiles whose figures follow from arithmetic, and what they do beyond nsys."""
 
+import contextlib
 import csv
 import io
 import json
 import os
 import shlex
+import sqlite3
 import subprocess
 
 import pytest
@@ -255,3 +257,33 @@ def test_tool_pages_rules_and_says_what_is_missing(nsift, profile):
     assert call_run_stats(nsift, profile=str(profile), report="gpu_gaps:gap=2")["advice"]
     missing = call_run_stats(nsift, profile=str(profile), report="mpi_event_sum")
     assert (missing["status"], "--trace=mpi" in missing["reason"]) == ("unavailable", True)
+
+
+def test_ranges_of_a_long_export_keep_their_rows_domains_and_open_ends(nsift, rows, tmp_path):
+    """The table is read in several batches. The domain is named in the last, which also ends the open range."""
+    steps = 2000
+    path = tmp_path / "long.sqlite"
+    description = f"""
+        range 0.5 - open
+        range 0.6 1.5 first domain=3
+        repeat {steps} 10
+          range 1 2 "launching {{i}}"
+          kernel 3 5 k launch=1.1:1.2
+          repeat 100 0.01
+            range 6 6.005 "an operator that launches nothing, op_id = {{i}}{{j}}"
+          end
+        end
+        domain 3 library
+    """
+    nsift("demo", "--from", "-", "-o", path, input=description)
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        ids = dict(database.execute("SELECT text, rowid FROM NVTX_EVENTS WHERE text NOT LIKE 'an operator%'"))
+    found = rows("nvtx_gpu_proj_trace", path, columns=["Name", "RangeId", "NumGPUOps", "Orig Duration (ns)"])
+    open_ns = round(((steps - 1) * 10 + 6.005 + 99 * 0.01 - 0.5) * 1e6)
+    assert sorted(found) == sorted(
+        [(":open", str(ids["open"]), str(steps), str(open_ns)), ("library:first", str(ids["first"]), "1", "900000")]
+        + [(f":launching {i}", str(ids[f"launching {i}"]), "1", "1000000") for i in range(steps)]
+    )
+    by_range = rows("nvtx_kern_sum", path, columns=["NVTX Range", "Total Time (ns)"])
+    assert len(by_range) == steps + 2
+    assert (":open", str(steps * 2_000_000)) in by_range

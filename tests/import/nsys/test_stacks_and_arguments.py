@@ -62,6 +62,20 @@ def test_a_cuda_call_keeps_its_backtrace_whatever_the_order_of_rows(listed, buil
     assert listed(profile, "cuda") == [(50, ["?@libcuda.so", "main@app"])]
 
 
+@pytest.mark.parametrize("order", ["id, stackDepth", "stackDepth, id"], ids=["together", "scattered"])
+def test_stacks_are_whole_across_batches_of_frames(listed, build_profile, order):
+    profile = build_profile("repeat 20000 1\n sample 1 a b c d e f g h i j k l m n o p q r s t u v w x y z\nend")
+    with contextlib.closing(sqlite3.connect(profile)) as database:
+        database.executescript(f"""
+            DELETE FROM SAMPLING_CALLCHAINS WHERE stackDepth = id % 26;
+            CREATE TABLE ordered AS SELECT * FROM SAMPLING_CALLCHAINS ORDER BY {order};
+            DROP TABLE SAMPLING_CALLCHAINS;
+            ALTER TABLE ordered RENAME TO SAMPLING_CALLCHAINS""")
+    expected = stacks_by_sql(profile, "COMPOSITE_EVENTS", "id", "SAMPLING_CALLCHAINS")
+    assert len(expected) == 20000
+    assert listed(profile, "sample") == expected
+
+
 def test_operators_have_their_sequence_number_and_shapes(listed, build_profile):
     profile = build_profile("""
         range 3 4 "aten::mm, seq = 12, op_id = 7, sizes = [[2, 3], [3, 4]], input_op_ids = [(1,0), (2,0)]"
