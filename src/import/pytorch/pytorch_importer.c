@@ -5,7 +5,6 @@
 #include "os/path.h"
 
 #define YEAR_2001_NS INT64_C(1000000000000000000)
-#define CLOCK_NOT_AT_ZERO_NS INT64_C(1000000000000)
 
 #define ANOTHER_PROGRAM                                                                                                \
     "%s is a Chrome trace (JSON), but not one of torch.profiler: it lacks PyTorch's operators and CUDA calls. "        \
@@ -61,10 +60,11 @@ static void list_tables(void *context, value *tables)
     };
     const trace *whole = ((const trace_loader *)context)->whole;
     for (size_t kind = 0; kind < COUNT_OF(names); kind++) {
-        if (whole->spans[kind].count > 0) {
+        size_t rows = kind == EVENT_PYTHON ? whole->python.rest.count : whole->spans[kind].count;
+        if (rows > 0) {
             value *table = value_push_object(tables);
             value_set_text(table, "table", names[kind]);
-            value_set_int(table, "rows", (int64_t)whole->spans[kind].count);
+            value_set_int(table, "rows", (int64_t)rows);
             value_set_array(table, "columns");
         }
     }
@@ -155,37 +155,6 @@ static void reject_other_kinds(const trace *whole, const char *path)
     }
 }
 
-static bool is_timed(int kind)
-{
-    return kind != EVENT_PROCESS_NAME && kind != EVENT_THREAD_NAME;
-}
-
-/* A record that was never completed has the time 0, far from all the others. */
-static int64_t find_origin(const trace *whole)
-{
-    int64_t origin_ns = INT64_MAX;
-    bool has_zero = false;
-    for (int kind = 0; kind < EVENT_UNKNOWN; kind++) {
-        for (size_t row = 0; is_timed(kind) && row < whole->spans[kind].count; row++) {
-            int64_t start_ns = whole->spans[kind].items[row].start_ns;
-            has_zero |= start_ns == 0;
-            origin_ns = start_ns > 0 ? min_i64(origin_ns, start_ns) : origin_ns;
-        }
-    }
-    return origin_ns == INT64_MAX || (has_zero && origin_ns < CLOCK_NOT_AT_ZERO_NS) ? 0 : origin_ns;
-}
-
-static void move_to_zero(trace *whole, int64_t origin_ns)
-{
-    for (int kind = 0; origin_ns > 0 && kind < EVENT_UNKNOWN; kind++) {
-        for (size_t row = 0; row < whole->spans[kind].count; row++) {
-            trace_span *span = &whole->spans[kind].items[row];
-            span->start_ns = span->start_ns < origin_ns ? NO_VALUE : span->start_ns - origin_ns;
-            span->end_ns = span->end_ns < origin_ns ? NO_VALUE : span->end_ns - origin_ns;
-        }
-    }
-}
-
 static void find_processes(trace_loader *loader)
 {
     const trace *whole = loader->whole;
@@ -244,9 +213,8 @@ static profile_loader open_input(arena *owner, const import_input *input)
         import_reject(owner, input);
     }
     reject_other_kinds(whole, input->path);
-    int64_t origin_ns = find_origin(whole);
-    move_to_zero(whole, origin_ns);
-    int64_t start_utc_ns = add_saturating(value_get_int(whole->header, "baseTimeNanoseconds", 0), origin_ns);
+    trace_move_to_zero(whole);
+    int64_t start_utc_ns = add_saturating(value_get_int(whole->header, "baseTimeNanoseconds", 0), whole->origin_ns);
     trace_loader *loader = NEW(owner, trace_loader);
     *loader = (trace_loader){
         .whole = whole,
@@ -269,7 +237,7 @@ static profile_loader open_input(arena *owner, const import_input *input)
         .list_tables = list_tables,
         .table_roles = table_roles,
         .capture_terms = capture_terms,
-        .records_stacks = whole->spans[EVENT_PYTHON].count > 0 || has_range_text(whole, TEXT_CALL_STACK),
+        .records_stacks = whole->python.rest.count > 0 || has_range_text(whole, TEXT_CALL_STACK),
         .records_shapes = has_range_text(whole, TEXT_SHAPES),
     };
 }

@@ -269,6 +269,7 @@ trace *trace_read(arena *owner, const os_file *file, const char *path, size_t ch
     trace *whole = NEW(owner, trace);
     *whole =
         (trace){owner, string_pool_new(owner), .unknown_categories = {.memory = owner}, .header = value_object(owner)};
+    whole->python.sites.memory = owner;
     trace_reader reader = {whole, arena_new(owner), file, path, chunk_bytes};
     reader.chunk_count = min_size((size_t)task_threads() * CHUNKS_PER_THREAD, MOST_CHUNKS);
     reader.chunks = NEW_ARRAY(reader.scratch, chunk, reader.chunk_count);

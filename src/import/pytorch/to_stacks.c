@@ -5,7 +5,7 @@
 #include "import/pytorch/to_model.h"
 
 typedef struct {
-    const trace_span *call;
+    trace_span call;
     uint32_t node; /* NO_ID until an event needs it. */
 } open_call;
 
@@ -60,16 +60,16 @@ static open_calls *calls_of_thread(stack_sweep *sweep, int64_t thread)
     return &sweep->open.items[number];
 }
 
-static void enter(stack_sweep *sweep, const trace_span *call)
+static void enter(stack_sweep *sweep, trace_span call)
 {
-    open_calls *open = calls_of_thread(sweep, call->thread);
-    while (open->count > 0 && open->items[open->count - 1].call->end_ns <= call->start_ns) {
+    open_calls *open = calls_of_thread(sweep, call.thread);
+    while (open->count > 0 && open->items[open->count - 1].call.end_ns <= call.start_ns) {
         open->count--;
     }
     VECTOR_PUSH(sweep->asked->scratch, *open, (open_call){call, NO_ID});
     /* Of two that start together, the longer is the caller. No event has seen either yet. */
     for (open_call *at = &open->items[open->count - 1];
-         at > open->items && at[-1].call->start_ns == call->start_ns && at[-1].call->end_ns < call->end_ns; at--) {
+         at > open->items && at[-1].call.start_ns == call.start_ns && at[-1].call.end_ns < call.end_ns; at--) {
         at[0].call = at[-1].call;
         at[-1].call = call;
     }
@@ -79,7 +79,7 @@ static uint32_t stack_round(stack_sweep *sweep, const trace_span *event)
 {
     open_calls *open = calls_of_thread(sweep, event->thread);
     size_t depth = open->count;
-    while (depth > 0 && open->items[depth - 1].call->end_ns < event->end_ns) {
+    while (depth > 0 && open->items[depth - 1].call.end_ns < event->end_ns) {
         depth--;
     }
     size_t known = depth;
@@ -88,7 +88,7 @@ static uint32_t stack_round(stack_sweep *sweep, const trace_span *event)
     }
     for (; known < depth; known++) {
         open->items[known].node = stack_builder_call(&sweep->tree, known > 0 ? open->items[known - 1].node : NO_ID,
-                                                     frame_of(sweep, open->items[known].call->name));
+                                                     frame_of(sweep, open->items[known].call.name));
     }
     return depth > 0 ? open->items[depth - 1].node : NO_ID;
 }
@@ -106,14 +106,15 @@ static sorted_rows in_time_order(arena *scratch, const trace_spans *spans)
 
 static void sweep_calls(stack_sweep *sweep, const trace_spans *events, uint32_t *of_event)
 {
-    const trace_spans *calls = &sweep->loader->whole->spans[EVENT_PYTHON];
-    sorted_rows call_order = in_time_order(sweep->asked->scratch, calls);
+    const trace *whole = sweep->loader->whole;
+    const int64_t *starts_ns = whole->python.start_ns.items;
+    sorted_rows call_order = sort_by_column(sweep->asked->scratch, starts_ns, whole->python.start_ns.count);
     sorted_rows event_order = in_time_order(sweep->asked->scratch, events);
     size_t next = 0;
     for (size_t i = 0; i < event_order.count; i++) {
         const trace_span *event = &events->items[event_order.items[i]];
-        for (; next < call_order.count && calls->items[call_order.items[next]].start_ns <= event->start_ns; next++) {
-            enter(sweep, &calls->items[call_order.items[next]]);
+        for (; next < call_order.count && starts_ns[call_order.items[next]] <= event->start_ns; next++) {
+            enter(sweep, trace_python_call(whole, call_order.items[next]));
         }
         of_event[event_order.items[i]] = stack_round(sweep, event);
     }
@@ -155,7 +156,7 @@ event_stacks trace_stacks(const trace_loader *loader, const load_request *asked,
     /* The model puts those of calls in order, and releases them. */
     uint32_t *of_event = UNSET_ARRAY(kind == EVENT_CALL ? asked->scratch : asked->memory, uint32_t, row_count);
     memset(of_event, 0xff, row_count * sizeof *of_event);
-    if (loader->whole->spans[EVENT_PYTHON].count > 0) {
+    if (loader->whole->python.rest.count > 0) {
         sweep_calls(&sweep, &loader->whole->spans[kind], of_event);
     }
     if (kind == EVENT_RANGE) {

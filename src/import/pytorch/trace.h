@@ -19,10 +19,25 @@ typedef struct {
     collective_detail detail;
 } trace_collective;
 
+/* Python's calls are most of a trace, so each takes half the room of a span. */
+typedef struct {
+    uint32_t low_length_ns;
+    uint32_t site;
+} python_call;
+
+typedef struct {
+    VECTOR(int64_t) start_ns;
+    VECTOR(python_call) rest;
+    key_index sites; /* The thread; and the name with the high half of the length. */
+} python_calls;
+
 typedef struct {
     arena *memory;
     string_pool *texts;
-    trace_spans spans[EVENT_UNKNOWN]; /* By kind, in the file's order. The details below have the same rows. */
+    int64_t origin_ns; /* It has been taken off every time. */
+    python_calls python;
+    trace_spans
+        spans[EVENT_UNKNOWN]; /* By any other kind, in the file's order. The details below have the same rows. */
     VECTOR(gpu_detail) gpu[EVENT_MEMSET + 1];
     VECTOR(range_detail) ranges;
     VECTOR(sync_detail) syncs;
@@ -41,6 +56,11 @@ trace *trace_read(arena *owner, const os_file *file, const char *path, size_t ch
 
 /* Keeps an event whose texts are ids among tokens, of which `text_of_token` has the ids in the trace's own pool. */
 void trace_add(trace *whole, const trace_event *event, const uint32_t *text_of_token);
+
+/* Makes the first event's start the origin. */
+void trace_move_to_zero(trace *whole);
+
+trace_span trace_python_call(const trace *whole, size_t row);
 
 static inline const char *trace_text(const trace *whole, uint32_t id)
 {
