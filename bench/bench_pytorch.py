@@ -45,11 +45,16 @@ def repeated_trace(bench: Bench, megabytes: int) -> Path:
     return path
 
 
-def run(bench: Bench) -> None:
+def large_trace(bench: Bench) -> Path:
     # In a process of its own, as a child's peak memory starts from its parent's.
     with ProcessPoolExecutor(1) as maker:
         trace = maker.submit(repeated_trace, bench, int(os.environ.get("NSIFT_BENCH_TRACE_MB", "1000"))).result()
     read_into_page_cache(trace)
+    return trace
+
+
+def run(bench: Bench) -> None:
+    trace = large_trace(bench)
     table = Comparison("A whole diagnose of a PyTorch trace, beside Python's json.load alone", "json.load")
     theirs: Command = [
         sys.executable,

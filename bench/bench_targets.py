@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from bench_commands import middle_hundredth, workloads
+from bench_pytorch import large_trace
 from bench_report import recorded_report
 from harness import Bench, Command, size_mb
 from shapes import shaped_export
@@ -21,6 +22,7 @@ PAIRS = {
 }
 STEP_PAIRS = {"diagnose, 1% of steps": "diagnose", "nvtx_layer_breakdown, 1% of steps": "nvtx_layer_breakdown"}
 REPORT_PAIRS = {"info on a report": "nvtx_tree"}
+TRACE_PAIRS = {"diagnose 1% of a trace": "diagnose"}
 
 
 def print_table(bench: Bench, path: Path, pairs: dict[str, str], works: dict[str, Command]) -> None:
@@ -66,3 +68,7 @@ def run(bench: Bench) -> None:
             "nvtx_tree": ["skill", "run", "nvtx_tree", report],
         }
         print_table(bench, report, REPORT_PAIRS, works)
+    if any(map(bench.wants, TRACE_PAIRS)):
+        trace = large_trace(bench)
+        works = with_and_without(trace, " 1% of a trace", middle_hundredth(bench, trace))
+        print_table(bench, trace, TRACE_PAIRS, works)

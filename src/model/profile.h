@@ -19,6 +19,9 @@ void profile_focus(profile *capture, interval window);
  * the ranges until profile_focus, which voids them and every memo. */
 void profile_outline(profile *capture);
 
+/* By range: whether it was open at the launch of an operation that can bear on the focus. NULL if all can. */
+const bool *profile_ranges_over_focus(profile *capture, arena *memory);
+
 const char *profile_path(const profile *capture);
 const profile_loader *profile_loader_of(const profile *capture);
 const string_pool *profile_strings(const profile *capture);

@@ -242,13 +242,17 @@ static sieved_ranges columns_of(const sieve *job, arena *memory)
     return (sieved_ranges){kept, rows, job->all};
 }
 
-sieved_ranges sieve_ranges(profile *capture, const load_request *asked)
+/* With its margins, a wider focus would leave too little out to repay the work. */
+static bool has_narrow_focus(const profile *capture)
 {
     interval work = capture->ops.span;
-    /* With its margins, a wider focus would leave too little out to repay the sieve. */
-    bool is_narrow = capture->focus.start_ns < capture->focus.end_ns &&
-                     interval_length(interval_clip(capture->focus, work)) < interval_length(work) / 6;
-    if (!(is_narrow || capture->outline) || !capture->loader.stream_ranges) {
+    return capture->focus.start_ns < capture->focus.end_ns &&
+           interval_length(interval_clip(capture->focus, work)) < interval_length(work) / 6;
+}
+
+sieved_ranges sieve_ranges(profile *capture, const load_request *asked)
+{
+    if (!(has_narrow_focus(capture) || capture->outline) || !capture->loader.stream_ranges) {
         return (sieved_ranges){0};
     }
     arena *scratch = arena_new(asked->scratch);
@@ -262,4 +266,24 @@ sieved_ranges sieve_ranges(profile *capture, const load_request *asked)
     sieved_ranges sieved = is_done ? columns_of(&job, asked->scratch) : (sieved_ranges){0};
     arena_free(scratch);
     return sieved;
+}
+
+const bool *profile_ranges_over_focus(profile *capture, arena *memory)
+{
+    const range_table *ranges = profile_ranges(capture);
+    if (!has_narrow_focus(capture)) {
+        return NULL;
+    }
+    interval reach = reach_of(capture, memory);
+    bool *is_over = NEW_ARRAY(memory, bool, ranges->count);
+    for (const gpu_op *op = capture->ops.items; op < capture->ops.items + capture->ops.count; op++) {
+        bool is_near = op->end_ns >= reach.start_ns && op->start_ns <= reach.end_ns;
+        range_links links = is_near ? profile_attribution(capture, op) : (range_links){0};
+        for (size_t i = 0; i < links.count; i++) {
+            for (uint32_t at = links.items[i].range; at != NO_ID && !is_over[at]; at = ranges->parent[at]) {
+                is_over[at] = true;
+            }
+        }
+    }
+    return is_over;
 }

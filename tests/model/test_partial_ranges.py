@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 from report_files import Report
+from small_trace import Trace
 from varied_run import params_for, rank, write_run
 
 STEPS = 3000
@@ -182,6 +183,23 @@ def test_so_does_a_report_of_several_batches(nsift, tmp_path):
     ranges = next(row for row in info["events"] if row["kind"] == "NVTX ranges and marks")
     assert (ranges["count"], ranges["in_scope"]) == (2000 * 71, 20 * 71)
     assert [row["calls"] for row in tree["rows"]] == [20] * 71
+
+
+def test_so_does_a_trace_with_shapes_and_stacks(nsift, tmp_path):
+    """Each step multiplies matrices of its own size, in a Python call that outlasts 2**32 ns."""
+    trace = Trace()
+    trace.python(1, 6_000_000, "train.py(1): main")
+    for step in range(300):
+        at = 10 + 19_000 * step
+        trace.add("user_annotation", f"ProfilerStep#{step}", at, at + 18_000, {})
+        trace.operator("aten::mm", at + 1, at + 9, [[1000 + step, 1000], [1000, 1000]], Sequence_number=step)
+        trace.kernel(at + 2, at + 10, at + 19_000)
+    path = trace.write(tmp_path / "trace.json")
+    windows = [["--step", "250:252"], ["--trim", "4.76", "4.8"], ["--trim", "4.769012", "4.769018"]]
+    steps, *_ = assert_as_in_a_server(nsift, [["diagnose", path, *window] for window in windows])
+    assert "1250x1000" in json.dumps(steps["primary"])
+    [line] = nsift.skill("source_lines", path, "--step", "250:252")["rows"]
+    assert (line["function"], line["gpu_ms"]) == ("main", pytest.approx(3 * 18.99))
 
 
 LAST_ROW = "(SELECT max(rowid) + 1 FROM NVTX_EVENTS)"

@@ -1,6 +1,7 @@
 /* GPU work, calls, ranges and their details. */
 #include "import/pytorch/to_model.h"
 
+#include "model/labels.h"
 #include "model/operator_keys.h"
 
 static uint32_t add_text(const load_request *asked, const char *text)
@@ -210,15 +211,41 @@ range_events trace_load_ranges(void *context, const load_request *asked)
     return ranges;
 }
 
+/* By row, or NULL for all. An operator's inputs matter only to the work that it launched. But any other range
+ * counts as an operator if it has shapes, and the first of each path to have them shows that they were recorded. */
+static const bool *rows_with_inputs(const trace *whole, const load_request *asked)
+{
+    const bool *is_over_focus = profile_ranges_over_focus(asked->capture, asked->scratch);
+    if (!is_over_focus) {
+        return NULL;
+    }
+    const range_table *ranges = profile_ranges(asked->capture);
+    const label_meanings *meanings = profile_path_meanings(asked->capture);
+    bool *is_wanted = NEW_ARRAY(asked->scratch, bool, whole->ranges.count);
+    bool *path_has_shapes = NEW_ARRAY(asked->scratch, bool, ranges->path_count);
+    for (size_t range = 0; range < ranges->count; range++) {
+        uint32_t row = ranges->source_row[range];
+        if (row < whole->ranges.count) {
+            bool has_shapes = whole->ranges.items[row].texts[TEXT_SHAPES] != NO_ID;
+            uint32_t path = ranges->path[range];
+            is_wanted[row] = is_over_focus[range] || !(meanings[path] & (MEANS_OPERATOR | MEANS_BACKWARD_NODE)) ||
+                             (has_shapes && !path_has_shapes[path]);
+            path_has_shapes[path] |= has_shapes;
+        }
+    }
+    return is_wanted;
+}
+
 static argument_table operator_arguments(const trace_loader *loader, const load_request *asked)
 {
     static const char *const keys[] = {ARG_KEY_SHAPES, ARG_KEY_TYPES, ARG_KEY_STRIDES, ARG_KEY_VALUES};
     const trace *whole = loader->whole;
+    const bool *has_inputs = rows_with_inputs(whole, asked);
     argument_table arguments = {0};
     for (uint32_t row = 0; row < whole->ranges.count; row++) {
         const trace_span *span = &whole->spans[EVENT_RANGE].items[row];
         const range_detail *range = &whole->ranges.items[row];
-        for (size_t text = 0; text < COUNT_OF(keys); text++) {
+        for (size_t text = 0; (!has_inputs || has_inputs[row]) && text < COUNT_OF(keys); text++) {
             uint32_t id = trace_pool_id(loader, asked, range->texts[text]);
             if (id != NO_ID) {
                 VECTOR_PUSH(asked->memory, arguments, (event_argument){row, ARG_TEXT, keys[text], .text = id});
