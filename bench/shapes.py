@@ -17,7 +17,7 @@ SHAPES = {
     "mpi": ("corpus/causes/mpi-jacobi-4gpu.sqlite.zst", 1),
     "samples": ("corpus/causes/unet-16-workers.sqlite.zst", 20),
 }
-SOURCES = SHAPES | {"steps": ("corpus/systems/pytorch-mnist-opt1.nsys-rep", 1)}
+SOURCES = SHAPES | {"steps": ("corpus/systems/pytorch-mnist-opt1.nsys-rep", 4)}
 # What the corpus's tool does not repeat.
 HOST_TABLES = ("MPI_", "COMPOSITE_EVENTS", "SAMPLING_CALLCHAINS", "SCHED_EVENTS")
 SAMPLE_IDS = 10**7
