@@ -5,6 +5,7 @@
 
 #include "analysis/communication/collectives.h"
 #include "analysis/skill.h"
+#include "analysis/steps/steps.h"
 #include "base/threads/task.h"
 #include "judge/gains.h"
 #include "locales/gains.h"
@@ -172,7 +173,7 @@ static void predict(forecast *job, whatif_summary *summary)
     summary->after_ms = replayed_window_ms(within, job->outcomes[RESOURCE_NONE]);
     summary->worst_after_ms = job->modest ? replayed_window_ms(within, job->outcomes[RESOURCE_COUNT]) : (double)NAN;
     summary->speedup = summary->after_ms > 0 ? summary->before_ms / summary->after_ms : (double)NAN;
-    summary->steps = isnan(steps) ? NO_VALUE : (int64_t)steps;
+    summary->steps = isnan(steps) ? NO_VALUE : (int64_t)scope_steps(within)->job.steady.count;
     summary->step_before_ms = summary->before_ms / steps;
     summary->step_after_ms = summary->after_ms / steps;
     value *blanks = value_object(memory);

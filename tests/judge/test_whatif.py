@@ -347,3 +347,10 @@ def test_a_pipeline_without_bubbles_takes_as_long_as_its_slowest_stage(nsift, tm
     result = nsift.json("whatif", faulty, "--fix", "pipeline_bubble")
     compute_ms = max(row["compute_ms"] for row in result["rows"] if row["when"] == "before")
     assert result["summary"][0]["after_ms"] == approx(compute_ms, rel=WITHIN)
+
+
+def test_time_outside_the_steps_is_not_in_their_mean(nsift, build_profile):
+    steps = 'repeat 100 10\n range 10 20 "step {i}"\n kernel 11 21 gemm launch=10.1:10.2\nend'
+    found = summary(nsift, build_profile(f"kernel 1 2 setup launch=0.5:0.6\n{steps}"), "--trim", "1ms", "1011ms")
+    assert (found["before_ms"], found["steps"]) == (1010, 100)
+    assert found["step_before_ms"] == approx(10)

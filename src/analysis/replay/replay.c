@@ -375,7 +375,8 @@ double steps_in_window(scope *within)
     int64_t steady_ns = interval_length(interval_clip(steps->steady_window, within->window));
     bool is_whole =
         steps->steady.count > 0 && percent_of(steady_ns, interval_length(within->window)) >= WHOLE_STEPS_PCT;
-    return is_whole ? (double)steps->steady.count : (double)NAN;
+    double with_rest = (double)interval_length(within->window) / (double)steady_ns;
+    return is_whole ? (double)steps->steady.count * with_rest : (double)NAN;
 }
 
 static int64_t median_rank_end(arena *scratch, const player *play)
