@@ -106,6 +106,19 @@ def rank_summaries() -> Iterator[bytes]:
     yield from (path.read_bytes() for path in [*folder.glob("*.rank.json"), *test_files("*.rank.json")])
 
 
+def baselines() -> Iterator[bytes]:
+    folder = WORK / "baselines"
+    nsift("baseline", "tag", "kept", PROFILE, "--baseline-dir", folder)
+    yield (folder / "kept.json").read_bytes()
+
+
+def command_lines() -> Iterator[bytes]:
+    """The examples in the manual."""
+    for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+        lines = (line.split() for line in path.read_bytes().splitlines())
+        yield from (b"\n".join(words[1:]) for words in lines if words[:1] == [b"nsift"])
+
+
 def questions() -> Iterator[bytes]:
     for path in sorted((ROOT / "tests").rglob("*.tsv")):
         yield from (line.split(b"\t")[-1] for line in path.read_bytes().splitlines()[::3])
@@ -152,6 +165,8 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "change": changes,
     "notes": notes,
     "rank_summary": rank_summaries,
+    "baseline": baselines,
+    "options": command_lines,
 }
 
 

@@ -84,7 +84,9 @@ static void query_profile(trial *run)
     try_command(run, "diagnose", path);
     session_refuse_changes(run->shared);
     try_command(run, "diagnose --trim 1ms 1.1ms", path);
-    try_command(run, "stats", path);
+    try_command(run, "diagnose --step 2", path);
+    static const char *const reports[] = {"nvtx_gpu_proj_sum", "nvtx_kern_sum", "cuda_kern_exec_sum", "nvtx_sum"};
+    try_command(run, text_format(run->memory, "stats --report %s", reports[run->size / 512 % COUNT_OF(reports)]), path);
     for (size_t i = hash_bytes(run->bytes, run->size) % 8; i < skill_count(); i += 8) {
         try_command(run, text_format(run->memory, "skill run %s", skill_at(i)->name), path);
     }
@@ -203,6 +205,24 @@ static void fuzz_rank_summary(trial *run)
     try_command(run, "ranks reduce", write_input(run, "job.rank.json", run->bytes, run->size));
 }
 
+static void fuzz_baseline(trial *run)
+{
+    run->shared = lasting_session();
+    write_input(run, "kept.json", run->bytes, run->size);
+    try_command(run, "diff baseline:kept baseline:kept --baseline-dir", run->folder);
+    try_command(run, text_format(run->memory, "diff baseline:kept %s --baseline-dir", run->profile_path), run->folder);
+}
+
+/* A word on each line. The command is not run, as it could write anywhere. */
+static void fuzz_options(trial *run)
+{
+    text_list words = text_split(run->memory, run->bytes, '\n');
+    command_choice choice = words.count > 0 ? arguments_choose_command(run->memory, words) : (command_choice){0};
+    if (choice.chosen && !choice.chosen->run_words) {
+        arguments_parse(run->memory, choice.chosen, choice.rest, value_object(run->memory), value_object(run->memory));
+    }
+}
+
 static void check_reply(void *unused, const char *line, size_t length)
 {
     (void)unused;
@@ -240,6 +260,8 @@ static const struct {
     {"change", fuzz_change},
     {"notes", fuzz_notes},
     {"rank_summary", fuzz_rank_summary},
+    {"baseline", fuzz_baseline},
+    {"options", fuzz_options},
 };
 
 static void feed_target(void *context)
