@@ -65,7 +65,7 @@ def measure_growth(bench: Bench, shape: str, scratch: Path) -> list[tuple[float,
         if not bench.wants(f"{shape} {name}"):
             continue
         sized = [filled_in(bench, words, path) for path in (small, large)]
-        if subprocess.run(sized[0], capture_output=True).returncode == EXIT_USAGE:
+        if subprocess.run(sized[0], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode == EXIT_USAGE:
             print(f"{shape}: {name} does not apply", file=sys.stderr)
             continue
         before, after = bench.measure(*sized, least_runs=LEAST_RUNS)
