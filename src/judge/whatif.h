@@ -14,8 +14,8 @@ RECORD(whatif_summary,
     (FACTOR, speedup, "before_ms over after_ms")
     (MS, worst_after_ms, "after_ms at the low end, where the size of a fix is a guess; otherwise null")
     (COUNT, steps, "The steps that the window consists of; null if it is not made of steps")
-    (MS, step_before_ms, "Their mean")
-    (MS, step_after_ms, "Their mean after the changes")
+    (MS, step_before_ms, "Their mean, on the GPU where that is longest")
+    (MS, step_after_ms, "That mean, shortened as the window is")
     (CHOICE(run_resource, run_resource_names), limit,
      "What then gains most from being faster: compute, communication, copies, host or latency")
     (NAMED(PCT), limit_gain_pct, "For each of those, the share of after_ms that making it 10% faster would gain")

@@ -354,3 +354,14 @@ def test_time_outside_the_steps_is_not_in_their_mean(nsift, build_profile):
     found = summary(nsift, build_profile(f"kernel 1 2 setup launch=0.5:0.6\n{steps}"), "--trim", "1ms", "1011ms")
     assert (found["before_ms"], found["steps"]) == (1010, 100)
     assert found["step_before_ms"] == approx(10)
+
+
+def test_skew_between_gpus_is_not_step_time(nsift, build_profile):
+    def rank(device, late_ms):
+        step = f'range {late_ms + 1} {late_ms + 11} "step {{i}}"'
+        kernel = f"kernel {late_ms + 2} {late_ms + 12} gemm launch={late_ms + 1.1}:{late_ms + 1.2}"
+        return f"set pid={100 + device} device={device}\nrepeat 8 10\n{step}\n{kernel}\nend\n"
+
+    found = summary(nsift, build_profile(rank(0, 0) + rank(1, 4)))
+    assert (found["before_ms"], found["steps"]) == (8 * 10 + 4, 8)
+    assert found["step_before_ms"] == approx(10)

@@ -371,12 +371,16 @@ static int64_t window_end(const player *play, op_list ops, const scoped_gpu *gpu
 
 double steps_in_window(scope *within)
 {
-    const step_series *steps = &scope_steps(within)->job;
-    int64_t steady_ns = interval_length(interval_clip(steps->steady_window, within->window));
-    bool is_whole =
-        steps->steady.count > 0 && percent_of(steady_ns, interval_length(within->window)) >= WHOLE_STEPS_PCT;
-    double with_rest = (double)interval_length(within->window) / (double)steady_ns;
-    return is_whole ? (double)steps->steady.count * with_rest : (double)NAN;
+    const run_steps *steps = scope_steps(within);
+    int64_t window_ns = interval_length(within->window);
+    int64_t steady_ns = interval_length(interval_clip(steps->job.steady_window, within->window));
+    /* Not the job's own mean, which counts a stall twice if it falls in different steps on two GPUs. */
+    double mean_ns = 0;
+    for (size_t gpu = 0; gpu < within->gpu_count; gpu++) {
+        mean_ns = steps->gpus[gpu].steady.count > 0 ? fmax(mean_ns, steps->gpus[gpu].steady.mean) : mean_ns;
+    }
+    bool is_whole = mean_ns > 0 && percent_of(steady_ns, window_ns) >= WHOLE_STEPS_PCT;
+    return is_whole ? (double)window_ns / mean_ns : (double)NAN;
 }
 
 static int64_t median_rank_end(arena *scratch, const player *play)

@@ -84,7 +84,8 @@ enum {
     PROBE_PCT = 10
 };
 
-/* The window's length in mean steps, which a little time outside them makes fractional. NaN if it is not made of steps. */
+/* The window's length in mean steps, which is fractional if ranks are skewed or some time lies outside them.
+ * NaN if it is not made of steps. */
 double steps_in_window(scope *within);
 
 /* Whether the graph stands for the capture. */
