@@ -113,7 +113,8 @@ void find_launches(const nsys_job *job, op_kind kind, row_list calls, launch_mat
     gathered added = gather_from_rows(scratch, join.ops.count > 0 ? calls.count : 0, sizeof(launch), join_calls, &join);
     found->items = arena_resize(job->memory, found->items, found->capacity, total, sizeof(launch));
     memcpy(found->items + found->count, added.items, added.count * sizeof(launch));
-    found->count = found->capacity = total;
+    found->count = total;
+    found->capacity = total;
     arena_free(scratch);
 }
 
@@ -146,6 +147,7 @@ launch_timeline timeline_of(const nsys_job *job, launch_list launches)
         }
     }
     arena_free(scratch);
+    arena_release(job->memory, launches.items, launches.capacity, sizeof(launch));
     return (launch_timeline){count, sorted, calls, latest_end_ns, threads, by_thread.first};
 }
 

@@ -41,6 +41,7 @@ typedef struct {
     const size_t *first; /* By thread. */
 } launch_timeline;
 
+/* Releases the list. */
 launch_timeline timeline_of(const nsys_job *job, launch_list launches);
 
 /* The launches [first, end) start within a span. Those before `unsure` end within it too; the others may. */
