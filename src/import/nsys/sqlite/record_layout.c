@@ -66,7 +66,8 @@ static record_layout *layout_at(const layout_cache *cache, size_t number)
     return (record_layout *)(cache->layouts + number * cache->layout_bytes);
 }
 
-static void add_recipe(const layout_cache *cache, record_layout *layout, size_t target, uint64_t serial, uint32_t offset)
+static void add_recipe(const layout_cache *cache, record_layout *layout, size_t target, uint64_t serial,
+                       uint32_t offset)
 {
     column_type type = cache->table->columns[cache->plan->targets[target].column].type;
     bool holds_integers = type == COLUMN_I64 || type == COLUMN_U32 || type == COLUMN_U8;
