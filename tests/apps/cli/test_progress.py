@@ -46,25 +46,31 @@ def test_work_that_reports_no_steps_still_shows_and_is_erased(nsift, build_profi
     assert (shown + read_until(screen, lambda text: b"prompt" in text)).endswith(ERASE_LINE + b"prompt")
 
 
-def paused_early_in_its_output(words, output, device):
-    """Runs a command with a pause while it writes, so that a second passes however fast the machine is."""
+def shown_if_paused_early(words, output, terminal):
+    """Pauses a command while it writes, so that a second passes however fast the machine is. None if too late."""
+    screen, device = terminal
+    shown = b""
     with output.open("wb") as file, subprocess.Popen(words, stdout=file, stderr=device) as process:
-        while output.stat().st_size == 0 and process.poll() is None:
-            time.sleep(0.001)
-        process.send_signal(signal.SIGSTOP)
-        time.sleep(1.2)
-        size_at_pause = output.stat().st_size
-        process.send_signal(signal.SIGCONT)
+        size_at_pause = 0
+        while process.poll() is None:
+            # A terminal that nobody reads fills up in about a minute, and then blocks the program.
+            if select.select([screen], [], [], 0.001)[0]:
+                shown += os.read(screen, 4096)
+            if size_at_pause == 0 and output.stat().st_size > 0:
+                process.send_signal(signal.SIGSTOP)
+                time.sleep(1.2)
+                size_at_pause = output.stat().st_size
+                process.send_signal(signal.SIGCONT)
     assert process.returncode == 0
-    return size_at_pause < output.stat().st_size / 4
+    os.write(device, b"prompt")
+    shown += read_until(screen, lambda text: b"prompt" in text)
+    return shown if 0 < size_at_pause < output.stat().st_size / 4 else None
 
 
 def test_writing_results_to_a_file_shows_and_is_erased(nsift, build_profile, terminal, tmp_path):
-    screen, device = terminal
     words = [nsift.path, "sql", build_profile("kernel 0 1 k"), MANY_WIDE_ROWS]
-    assert any(paused_early_in_its_output(words, tmp_path / "rows.txt", device) for _ in range(10))
-    os.write(device, b"prompt")
-    shown = read_until(screen, lambda text: b"prompt" in text)
+    attempts = (shown_if_paused_early(words, tmp_path / "rows.txt", terminal) for _ in range(10))
+    shown = next(filter(None, attempts), b"")
     assert b"Writing the results (" in shown and shown.endswith(ERASE_LINE + b"prompt")
 
 
