@@ -5,13 +5,7 @@
 
 static const void *make_info(request *call)
 {
-    const char *path = value_get_text(call->args, "profile");
-    profile *capture = request_profile(call, path);
-    /* The scope is then the span of the host's events, and would load the ranges to find it. */
-    if (profile_ops(capture)->count == 0) {
-        profile_range_totals(capture);
-    }
-    return inventory_of(scope_new(call->memory, capture, call->args));
+    return inventory_of(request_scope(call, value_get_text(call->args, "profile")));
 }
 
 const command info_command[] = {

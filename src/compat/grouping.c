@@ -10,13 +10,16 @@ grouping *grouping_new(const nsys_job *job)
     groups->memory = job->memory;
     groups->strings = job->strings;
     groups->others.memory = arena_new(job->memory);
-    groups->first_with_name = NEW_ARRAY(groups->others.memory, uint32_t, string_pool_count(job->strings) + 1);
     return groups;
 }
 
 static uint32_t find_group(grouping *groups, group_key key)
 {
-    uint32_t *first = &groups->first_with_name[key.name == NO_ID ? 0 : key.name + 1];
+    size_t slot = key.name == NO_ID ? 0 : key.name + 1;
+    while (groups->first_with_name.count <= slot) {
+        VECTOR_PUSH(groups->others.memory, groups->first_with_name, 0);
+    }
+    uint32_t *first = &groups->first_with_name.items[slot];
     uint32_t next = (uint32_t)groups->keys.count;
     if (*first == 0) {
         *first = next + 1;

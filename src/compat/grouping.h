@@ -18,12 +18,11 @@ typedef struct {
     VECTOR(uint32_t) samples; /* The group of each; after grouping_finish, its place. */
     uint32_t *first;          /* After grouping_finish: group g has the places from first[g] up to first[g + 1]. */
     /* Most names have one group, which needs no hashing. */
-    uint32_t *first_with_name; /* Group + 1. */
+    VECTOR(uint32_t) first_with_name; /* Group + 1. */
     key_index others;
     VECTOR(uint32_t) group_of_other;
 } grouping;
 
-/* For the names that the pool holds by now. */
 grouping *grouping_new(const nsys_job *job);
 
 /* Adds a sample and returns its group. Groups are numbered in order of appearance. */

@@ -3,7 +3,6 @@
 #include "compat/nvtx.h"
 
 typedef struct {
-    const nvtx_view *view;
     range_tree tree; /* Of the ranges that launched something. The arrays below go by its places. */
     interval *on_gpu;
     int64_t *launch_count;
@@ -45,7 +44,7 @@ static void project_range(projection *made, const gpu_side *side, launching_rang
     }
     uint32_t last_call = range.unsure > range.first ? side->calls_before[range.unsure] : NO_ID;
     int64_t calls = range.unsure > range.first ? last_call - side->calls_before[range.first + 1] + 1 : 0;
-    int64_t end_ns = nvtx_span(made->view, range.row).end_ns;
+    int64_t end_ns = nvtx_span(made->tree.view, range.row).end_ns;
     for (size_t i = range.unsure; i < range.end; i++) {
         if (side->timeline->calls[i].end_ns <= end_ns) {
             on_gpu = interval_hull(on_gpu, side->hulls[leaves + i]);
@@ -71,7 +70,7 @@ static projection *project(const nsys_job *job)
 
     projection *made = NEW(job->memory, projection);
     launching_ranges ranges = nvtx_launching_ranges(job, &timeline);
-    made->view = ranges.view;
+    made->tree.view = ranges.view;
     made->on_gpu = NEW_ARRAY(job->memory, interval, ranges.count);
     made->launch_count = NEW_ARRAY(job->memory, int64_t, ranges.count);
     uint32_t *rows = NEW_ARRAY(job->memory, uint32_t, ranges.count);
@@ -81,13 +80,13 @@ static projection *project(const nsys_job *job)
     }
     arena_free(in_scratch.memory);
     arena_release(job->memory, (void *)ranges.items, ranges.count, sizeof *ranges.items);
-    made->tree = nvtx_nest(made->view, (row_list){rows, ranges.count});
+    made->tree = nvtx_nest(ranges.view, (row_list){rows, ranges.count});
     return made;
 }
 
 static bool has_both_sides(const projection *made)
 {
-    return made->view->events->rows.present && made->view->job->stored->api.rows.present;
+    return made->tree.view->events->rows.present && made->tree.view->job->stored->api.rows.present;
 }
 
 static int64_t projected_ns(const projection *made, size_t place)
@@ -98,7 +97,7 @@ static int64_t projected_ns(const projection *made, size_t place)
 static void fill_trace_row(const void *state, size_t place, nsys_row *row)
 {
     const projection *made = state;
-    const nvtx_view *view = made->view;
+    const nvtx_view *view = made->tree.view;
     uint32_t range = made->tree.rows.items[place];
     put_range_label(row, view->job, nvtx_key(view, range));
     put_int(row, made->on_gpu[place].start_ns);
@@ -161,12 +160,12 @@ static bool run_summary(nsys_job *job, nsys_table *table)
     *made = (projection_summary){job, grouping_new(job)};
     int64_t *durations = NEW_ARRAY(job->memory, int64_t, tree->rows.count);
     for (size_t place = 0; place < tree->rows.count; place++) {
-        uint32_t group = grouping_add(made->groups, nvtx_key(projected->view, tree->rows.items[place]));
+        uint32_t group = grouping_add(made->groups, nvtx_key(tree->view, tree->rows.items[place]));
         if (group == made->totals.count) {
             VECTOR_PUSH(job->memory, made->totals, (range_totals){0});
         }
         range_totals *totals = &made->totals.items[group];
-        totals->host_ns = add_saturating(totals->host_ns, nvtx_duration(projected->view, tree->rows.items[place]));
+        totals->host_ns = add_saturating(totals->host_ns, nvtx_duration(tree->view, tree->rows.items[place]));
         totals->launch_count += projected->launch_count[place];
         totals->levels += tree->level[place] == NO_ID ? 0 : tree->level[place];
         totals->ranges_with_level += tree->level[place] != NO_ID;

@@ -41,35 +41,30 @@ static void put_style(nsys_row *row, const nsys_job *job, group_key key)
     put_text(row, range_style_name(key.detail));
 }
 
-typedef struct {
-    const nvtx_view *view;
-    range_tree tree;
-} range_trace;
-
 static void fill_trace_row(const void *state, size_t place, nsys_row *row)
 {
-    const range_trace *trace = state;
-    const nvtx_view *view = trace->view;
-    uint32_t range = trace->tree.rows.items[place];
+    const range_tree *tree = state;
+    const nvtx_view *view = tree->view;
+    uint32_t range = tree->rows.items[place];
     interval span = nvtx_span(view, range);
     group_key key = nvtx_key(view, range);
     put_int(row, span.start_ns);
     put_int(row, span.end_ns);
     put_int(row, nvtx_duration(view, range));
-    put_int(row, trace->tree.child_ns[place]);
-    put_int(row, time_between(trace->tree.child_ns[place], nvtx_duration(view, range)));
+    put_int(row, tree->child_ns[place]);
+    put_int(row, time_between(tree->child_ns[place], nvtx_duration(view, range)));
     put_range_label(row, view->job, key);
     put_pid(row, view->events->global_tid[range]);
     put_tid(row, view->events->global_tid[range]);
-    put_nesting(row, &trace->tree, place);
-    write_repeated(begin_text(row), "--", trace->tree.level[place]);
+    put_nesting(row, tree, place);
+    write_repeated(begin_text(row), "--", tree->level[place]);
     write_range_label(row->text, view->job, key);
     end_text(row);
 }
 
 static bool run_trace(nsys_job *job, nsys_table *table)
 {
-    range_trace *trace = NEW(job->memory, range_trace);
+    range_tree *tree = NEW(job->memory, range_tree);
     nvtx_view *view = nvtx_select(job);
     VECTOR(uint32_t) ranges = {0};
     /* Here an unclosed range ends with the last push/pop range, not the last event. */
@@ -83,10 +78,10 @@ static bool run_trace(nsys_job *job, nsys_table *table)
             VECTOR_PUSH(job->memory, ranges, row);
         }
     }
-    *trace = (range_trace){view, nvtx_nest(view, (row_list){ranges.items, ranges.count})};
+    *tree = nvtx_nest(view, (row_list){ranges.items, ranges.count});
     row_order order = {0};
     for (size_t place = 0; place < ranges.count; place++) {
-        if (trace->tree.level[place] != NO_ID) {
+        if (tree->level[place] != NO_ID) {
             VECTOR_PUSH(job->memory, order, (keyed_row){nvtx_span(view, ranges.items[place]).end_ns, (uint32_t)place});
         }
     }
@@ -94,7 +89,7 @@ static bool run_trace(nsys_job *job, nsys_table *table)
     for (size_t i = 0; i < order.count; i++) {
         order.items[i].key = view->events->start_ns[ranges.items[order.items[i].row]];
     }
-    table_set_rows(table, job, order, fill_trace_row, trace);
+    table_set_rows(table, job, order, fill_trace_row, tree);
     return view->events->rows.present;
 }
 

@@ -87,9 +87,9 @@ static call_table derive_call_table(profile *capture, const load_request *asked,
     time_check check;
     sorted_rows order = order_calls(given, &check, scratch);
     call_table calls = {.count = order.count, .rejected = check.rejected, .span = check.span};
-    calls.start_ns = column_reorder(capture, scratch, given->start_ns, given->count, sizeof(int64_t), order);
-    calls.end_ns = column_reorder(capture, scratch, given->end_ns, given->count, sizeof(int64_t), order);
-    calls.thread = hosts_add_threads(capture, given->thread, order, scratch);
+    calls.start_ns = column_reorder(capture->memory, scratch, given->start_ns, given->count, sizeof(int64_t), order);
+    calls.end_ns = column_reorder(capture->memory, scratch, given->end_ns, given->count, sizeof(int64_t), order);
+    calls.thread = hosts_add_threads(capture, capture->memory, given->thread, order, scratch);
     arena_release(scratch, given->thread, given->count, sizeof(int64_t));
 
     call_builder builder = {capture, scratch, given, naming, order};
@@ -102,10 +102,11 @@ static call_table derive_call_table(profile *capture, const load_request *asked,
     calls.kind = builder.kinds;
     calls.correlation = builder.correlations;
     if (given->size_bytes) {
-        calls.size_bytes = column_reorder(capture, scratch, given->size_bytes, given->count, sizeof(int64_t), order);
+        calls.size_bytes =
+            column_reorder(capture->memory, scratch, given->size_bytes, given->count, sizeof(int64_t), order);
     }
     if (given->library) {
-        calls.library = column_reorder(capture, scratch, given->library, given->count, sizeof(uint8_t), order);
+        calls.library = column_reorder(capture->memory, scratch, given->library, given->count, sizeof(uint8_t), order);
         for (size_t call = 0; call < calls.count; call++) {
             calls.count_by_library[calls.library[call]]++;
         }
@@ -144,8 +145,8 @@ void derive_call_stacks(profile *capture, const load_request *asked)
         if (order.count != calls->count) {
             fail(FAULT_INPUT, "%s changed while it was read", capture->path);
         }
-        given.stacks.of_event =
-            column_reorder(capture, asked->scratch, given.stacks.of_event, given.count, sizeof(uint32_t), order);
+        given.stacks.of_event = column_reorder(capture->memory, asked->scratch, given.stacks.of_event, given.count,
+                                               sizeof(uint32_t), order);
     }
     *(asked->needs == NEED_CALL_STACKS ? &capture->call_stacks : &capture->os_call_stacks) = given.stacks;
 }

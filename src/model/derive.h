@@ -47,8 +47,9 @@ struct profile {
     anomaly_list op_anomalies;
     range_table ranges;
     call_attribution attribution;
-    interval focus; /* Empty without one. */
-    arena *outline; /* Holds the ranges from profile_outline until profile_focus; otherwise NULL. */
+    arena *range_memory; /* Of those two. */
+    interval focus;      /* Empty without one. */
+    bool is_outline;     /* From profile_outline until profile_focus. */
     range_census range_totals;
     atomic_bool has_range_totals; /* Set, under the lock, once they are known. */
     memo_table *memos;
@@ -62,7 +63,8 @@ uint32_t hosts_add_process(profile *capture, int64_t global_id);
 uint32_t hosts_add_thread(profile *capture, int64_t global_id);
 
 /* The thread of each of those rows, from a column of global ids. */
-const uint32_t *hosts_add_threads(profile *capture, const int64_t *global_ids, sorted_rows rows, arena *scratch);
+const uint32_t *hosts_add_threads(profile *capture, arena *memory, const int64_t *global_ids, sorted_rows rows,
+                                  arena *scratch);
 
 /* Each asks the importer for its events. */
 void derive_ops(profile *capture, const load_request *asked);
@@ -97,7 +99,7 @@ void derive_gpus(profile *capture, gpu_stream *streams, arena *scratch);
 void derive_range_tree(profile *capture, uint32_t *domain, uint8_t *flags, arena *scratch);
 
 /* A new column holding the rows of `order`, in that order; the given column is released. */
-void *column_reorder(profile *capture, arena *scratch, void *given, size_t given_count, size_t item_size,
+void *column_reorder(arena *memory, arena *scratch, void *given, size_t given_count, size_t item_size,
                      sorted_rows order);
 
 /* What a check of times found. Rows that are not kept are marked by a start of NO_VALUE. */

@@ -49,7 +49,7 @@ static const char *process_name(profile *capture, int64_t global_id)
     if (!recorded) {
         return NULL;
     }
-    const char *program = text_copy_n(capture->processes.ids.memory, recorded, strcspn(recorded, " \t="));
+    const char *program = text_copy_n(capture->memory, recorded, strcspn(recorded, " \t="));
     const char *backslash = strrchr(program, '\\');
     return os_path_name(backslash ? backslash + 1 : program);
 }
@@ -112,9 +112,10 @@ static uint32_t add_thread(void *context, key_pair key)
     return hosts_add_thread(((thread_column *)context)->capture, (int64_t)key.first);
 }
 
-const uint32_t *hosts_add_threads(profile *capture, const int64_t *global_ids, sorted_rows rows, arena *scratch)
+const uint32_t *hosts_add_threads(profile *capture, arena *memory, const int64_t *global_ids, sorted_rows rows,
+                                  arena *scratch)
 {
-    uint32_t *threads = UNSET_ARRAY(capture->memory, uint32_t, rows.count);
+    uint32_t *threads = UNSET_ARRAY(memory, uint32_t, rows.count);
     thread_column column = {capture, global_ids, rows.items};
     map_distinct(scratch, (distinct_mapping){thread_key, add_thread, &column}, rows.count, threads);
     return threads;

@@ -203,9 +203,9 @@ static void repair(profile *capture, const audit *check, arena *scratch)
     }
     if (has_moved || table->count < count) {
         sorted_rows order = sort_by_column(scratch, check->start_ns, count);
-        table->items = column_reorder(capture, capture->memory, check->ops, count, sizeof(gpu_op), order);
+        table->items = column_reorder(capture->memory, capture->memory, check->ops, count, sizeof(gpu_op), order);
         capture->call_of_op =
-            column_reorder(capture, capture->memory, check->call_of_op, count, sizeof(uint32_t), order);
+            column_reorder(capture->memory, capture->memory, check->call_of_op, count, sizeof(uint32_t), order);
     }
 }
 

@@ -160,21 +160,17 @@ void profile_focus(profile *capture, interval window)
 {
     capture->focus = window;
     /* An outline that lacks no range serves any window. */
-    if (capture->outline && capture->ranges.count < capture->range_totals.count) {
+    if (capture->is_outline && capture->ranges.count < capture->range_totals.count) {
         capture->loaded &= ~NEED_RANGES;
         capture->memos = memo_table_new(capture->memory);
-        arena_free(capture->outline);
+        arena_free(capture->range_memory);
     }
-    capture->outline = NULL;
+    capture->is_outline = false;
 }
 
 void profile_outline(profile *capture)
 {
-    profile_require(capture, NEED_OPS | NEED_CALLS | NEED_LAUNCHES);
-    arena *lasting = capture->memory;
-    capture->memory = capture->outline = arena_new(lasting);
-    profile_require(capture, NEED_RANGES);
-    capture->memory = lasting;
+    capture->is_outline = true;
 }
 
 const char *profile_path(const profile *capture)
@@ -302,14 +298,14 @@ int64_t profile_last_cuda_event_ns(profile *capture)
 
 interval profile_event_span(profile *capture)
 {
-    profile_require(capture, NEED_OPS | NEED_CALLS | NEED_OS_CALLS | NEED_LIBRARY_CALLS |
-                                 (capture->has_range_totals ? 0 : NEED_RANGES));
+    profile_require(capture, NEED_OPS | NEED_CALLS | NEED_OS_CALLS | NEED_LIBRARY_CALLS);
+    range_census ranges = profile_range_totals(capture);
     const struct {
         size_t count;
         interval span;
     } tables[] = {{capture->ops.count, capture->ops.span},
                   {capture->calls.count, capture->calls.span},
-                  {capture->range_totals.count, capture->range_totals.span},
+                  {ranges.count, ranges.span},
                   {capture->library_calls.count, capture->library_calls.span},
                   {capture->os_calls.count, capture->os_calls.span}};
     interval span = EMPTY_SPAN;

@@ -15,8 +15,8 @@ profile *profile_new(arena *memory, const char *path, profile_loader loader, tex
  * marker. Ranges that cannot bear on it may then be left out (range_sieve.c). */
 void profile_focus(profile *capture, interval window);
 
-/* For a focus that is given in steps: loads only the ranges that it takes to find them. Nothing else may be asked of
- * the ranges until profile_focus, which voids them and every memo. */
+/* For a focus that is given in steps: only the ranges that it takes to find them are loaded. Nothing else may be asked
+ * of the ranges until profile_focus, which voids them and every memo. */
 void profile_outline(profile *capture);
 
 /* By range: whether it was open at the launch of an operation that can bear on the focus. NULL if all can. */

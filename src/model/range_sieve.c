@@ -252,13 +252,13 @@ static bool has_narrow_focus(const profile *capture)
 
 sieved_ranges sieve_ranges(profile *capture, const load_request *asked)
 {
-    if (!(has_narrow_focus(capture) || capture->outline) || !capture->loader.stream_ranges) {
+    if (!(has_narrow_focus(capture) || capture->is_outline) || !capture->loader.stream_ranges) {
         return (sieved_ranges){0};
     }
     arena *scratch = arena_new(asked->scratch);
     sieve job = {capture,
                  scratch,
-                 capture->outline ? EMPTY_SPAN : reach_of(capture, scratch),
+                 capture->is_outline ? EMPTY_SPAN : reach_of(capture, scratch),
                  label_reader_new(scratch),
                  .thread_ids = {.memory = scratch},
                  .seen_paths = NEW_ARRAY(scratch, uint64_t, PATH_SLOTS)};

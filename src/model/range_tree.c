@@ -90,7 +90,7 @@ static const uint32_t *find_main_threads(const tree_builder *builder, const bool
             main_plus_one[hosts[thread].process] = thread + 1;
         }
     }
-    uint32_t *main_thread = NEW_ARRAY(capture->memory, uint32_t, ranges->thread_count);
+    uint32_t *main_thread = NEW_ARRAY(capture->range_memory, uint32_t, ranges->thread_count);
     for (uint32_t thread = 0; thread < ranges->thread_count; thread++) {
         main_thread[thread] = main_plus_one[hosts[thread].process] - 1;
     }
@@ -190,7 +190,7 @@ static void assign_paths(path_builder *builder, size_t first, size_t end)
         builder->path[range] = key_index_add(&builder->keys, pack_ids(parent, *group - 1), domain);
         if (builder->path[range] == builder->paths.count) {
             uint32_t depth = parent == NO_ID ? 0 : builder->paths.items[parent].depth + 1;
-            VECTOR_PUSH(capture->memory, builder->paths, (range_path){parent, *group - 1, domain, depth});
+            VECTOR_PUSH(capture->range_memory, builder->paths, (range_path){parent, *group - 1, domain, depth});
         }
     }
 }
@@ -211,7 +211,7 @@ static void enter_range(tree_builder *builder, uint32_t range)
  * launcher's own ranges already hang under are left out. */
 static void link_open_ranges(tree_builder *builder, thread_state *thread, thread_state *launcher, int64_t time_ns)
 {
-    arena *memory = builder->capture->memory;
+    arena *memory = builder->capture->range_memory;
     for (size_t i = 0; i < thread->stacks.count; i++) {
         uint32_t open = open_at(builder, &thread->stacks.items[i], time_ns);
         const range_stack *own = launcher ? find_stack(launcher, thread->stacks.items[i].domain) : NULL;
@@ -285,10 +285,10 @@ void derive_range_tree(profile *capture, uint32_t *domain, uint8_t *flags, arena
         .capture = capture,
         .ranges = ranges,
         .scratch = scratch,
-        .parent = UNSET_ARRAY(capture->memory, uint32_t, ranges->count),
+        .parent = UNSET_ARRAY(capture->range_memory, uint32_t, ranges->count),
         .domain = domain,
         .threads = NEW_ARRAY(scratch, thread_state, ranges->thread_count),
-        .first_link = UNSET_ARRAY(capture->memory, uint32_t, capture->calls.count + 1),
+        .first_link = UNSET_ARRAY(capture->range_memory, uint32_t, capture->calls.count + 1),
     };
     tree.flags = flags;
     tree.first_link[0] = 0;

@@ -107,6 +107,7 @@ static void put_longer_first(void *context, size_t first, size_t end)
 
 void derive_ranges(profile *capture, const load_request *asked)
 {
+    arena *memory = capture->range_memory = arena_new(capture->memory);
     arena *scratch = asked->scratch;
     range_builder builder = {capture, .scratch = scratch};
     sieved_ranges sieved = sieve_ranges(capture, asked);
@@ -118,27 +119,27 @@ void derive_ranges(profile *capture, const load_request *asked)
     tally_ranges(&totals, &builder.given, scratch);
     totals = source_rows ? sieved.all : totals;
     close_open_ranges(&builder, totals);
-    sorted_rows order = sort_by_column(capture->memory, given->start_ns, rows);
+    sorted_rows order = sort_by_column(memory, given->start_ns, rows);
 
     range_table *ranges = &capture->ranges;
     *ranges =
         (range_table){order.count, totals.rejected, totals.unclosed, totals.span, .lacks_shapes = given->lacks_shapes};
-    ranges->start_ns = column_reorder(capture, scratch, given->start_ns, rows, sizeof(int64_t), order);
+    ranges->start_ns = column_reorder(memory, scratch, given->start_ns, rows, sizeof(int64_t), order);
     builder.order = order;
     parallel_spans(order.count, put_longer_first, &builder);
     ranges->source_row = order.items;
-    ranges->end_ns = column_reorder(capture, scratch, given->end_ns, rows, sizeof(int64_t), order);
-    ranges->thread = hosts_add_threads(capture, given->thread, order, scratch);
+    ranges->end_ns = column_reorder(memory, scratch, given->end_ns, rows, sizeof(int64_t), order);
+    ranges->thread = hosts_add_threads(capture, memory, given->thread, order, scratch);
     arena_release(scratch, given->thread, rows, sizeof(int64_t));
-    ranges->label = column_reorder(capture, scratch, given->label, rows, sizeof(uint32_t), order);
-    uint32_t *domain = column_reorder(capture, scratch, given->domain, rows, sizeof(uint32_t), order);
-    uint8_t *flags = column_reorder(capture, scratch, given->flags, rows, sizeof(uint8_t), order);
+    ranges->label = column_reorder(memory, scratch, given->label, rows, sizeof(uint32_t), order);
+    uint32_t *domain = column_reorder(memory, scratch, given->domain, rows, sizeof(uint32_t), order);
+    uint8_t *flags = column_reorder(memory, scratch, given->flags, rows, sizeof(uint8_t), order);
     ranges->flags = flags;
     for (size_t range = 0; source_rows && range < order.count; range++) {
         order.items[range] = source_rows[order.items[range]];
     }
     ranges->thread_count = profile_thread_count(capture);
-    ranges->by_thread = bucket_rows(capture->memory, ranges->thread, ranges->count, ranges->thread_count);
+    ranges->by_thread = bucket_rows(memory, ranges->thread, ranges->count, ranges->thread_count);
     derive_range_tree(capture, domain, flags, scratch);
     if (!capture->has_range_totals) {
         capture->range_totals = totals;

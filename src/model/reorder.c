@@ -57,10 +57,10 @@ static void reorder_span(void *context, size_t first, size_t end)
     }
 }
 
-void *column_reorder(profile *capture, arena *scratch, void *given, size_t given_count, size_t item_size,
+void *column_reorder(arena *memory, arena *scratch, void *given, size_t given_count, size_t item_size,
                      sorted_rows order)
 {
-    reorder_job job = {given, arena_alloc_unset(capture->memory, order.count, item_size), item_size, order.items};
+    reorder_job job = {given, arena_alloc_unset(memory, order.count, item_size), item_size, order.items};
     parallel_spans(order.count, reorder_span, &job);
     arena_release(scratch, given, given_count, item_size);
     return job.to;

@@ -102,7 +102,7 @@ static bool goes_its_own_way(const thread_habits *own)
 const bool *derive_helper_threads(profile *capture, const bool *is_launch, const uint8_t *flags, arena *scratch)
 {
     const range_table *ranges = &capture->ranges;
-    bool *helps = NEW_ARRAY(capture->memory, bool, ranges->thread_count);
+    bool *helps = NEW_ARRAY(capture->range_memory, bool, ranges->thread_count);
     if (ranges->count == 0) {
         return helps;
     }

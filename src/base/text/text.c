@@ -228,8 +228,8 @@ static const char *walk_columns(const char *text, size_t limit, size_t *width)
 {
     *width = 0;
     while (*text) {
-        int32_t code = 0;
-        size_t length = next_character(text, &code);
+        int32_t code = (unsigned char)*text;
+        size_t length = code < 0x80 ? 1 : next_character(text, &code);
         size_t columns = code < 0x80 ? 1 : (size_t)utf8proc_charwidth(code);
         if (*width + columns > limit) {
             break;

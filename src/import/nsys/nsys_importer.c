@@ -164,8 +164,7 @@ static void load_shared(void *context, const load_request *asked)
 const stored_tables *nsys_stored(profile *capture, row_needs needs)
 {
     row_loader *loader = row_loader_of(capture);
-    /* Only an export can read one table without decoding the others again. */
-    bool loads_whole = !loader->tables->sqlite_path || (needs | loader->shared_needs) & ROWS_NVTX_TEXT;
+    bool loads_whole = !loader->tables->reads_tables_apart || (needs | loader->shared_needs) & ROWS_NVTX_TEXT;
     needs |= needs & ROWS_NVTX_TO_SIFT && loads_whole ? ROWS_SIFTED_COLUMNS : 0;
     if (needs & ~loader->shared_needs) {
         profile_run_locked(capture, load_shared, &needs);

@@ -51,6 +51,7 @@ typedef struct source source;
 struct source {
     const char *path;        /* As the user gave it. */
     const char *sqlite_path; /* A file that SQLite can open, if the source is one. */
+    bool reads_tables_apart; /* One table can be read without decoding the others again. */
     void *state;
     /* Fills all requests, in file order. A missing table is not an error; one that the file holds and the source
      * cannot decode is. Arrays come from `memory`. */

@@ -274,6 +274,7 @@ source *sqlite_source_open(arena *owner, const char *file_path, const char *show
     self->sqlite_path = text_copy(owner, database_settled_path(owner, file_path));
     self->read = read_tables;
     self->read_batches = read_batches;
+    self->reads_tables_apart = true;
     self->list = list_tables;
     self->describe = describe;
     self->check_unchanged = check_unchanged;
