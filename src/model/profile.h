@@ -12,12 +12,15 @@
 profile *profile_new(arena *memory, const char *path, profile_loader loader, text_list class_rules);
 
 /* Before the profile is shared: promises that only this window will be analysed, in the steps that are found without a
- * marker. Ranges that cannot bear on it may then be left out (range_sieve.c). */
+ * marker. Ranges (range_sieve.c) and samples' stacks that cannot bear on it may then be left out. */
 void profile_focus(profile *capture, interval window);
 
 /* For a focus that is given in steps: only the ranges that it takes to find them are loaded. Nothing else may be asked
  * of the ranges until profile_focus, which voids them and every memo. */
 void profile_outline(profile *capture);
+
+/* The time in which host events can bear on the focus; all time without a narrow one. */
+interval profile_reach(const profile *capture, arena *scratch);
 
 /* By range: whether it was open at the launch of an operation that can bear on the focus. NULL if all can. */
 const bool *profile_ranges_over_focus(profile *capture, arena *memory);

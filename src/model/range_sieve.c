@@ -250,6 +250,11 @@ static bool has_narrow_focus(const profile *capture)
            interval_length(interval_clip(capture->focus, work)) < interval_length(work) / 6;
 }
 
+interval profile_reach(const profile *capture, arena *scratch)
+{
+    return has_narrow_focus(capture) ? reach_of(capture, scratch) : (interval){INT64_MIN, INT64_MAX};
+}
+
 sieved_ranges sieve_ranges(profile *capture, const load_request *asked)
 {
     if (!(has_narrow_focus(capture) || capture->is_outline) || !capture->loader.stream_ranges) {

@@ -76,15 +76,14 @@ static void mark_synced_gpus(profile *capture, uint32_t *gpu_of_call)
     }
 }
 
-static const void *build_call_gpus(scope *within)
+static const void *build_call_gpus(profile *capture, arena *memory)
 {
-    profile *capture = within->capture;
     const op_table *ops = profile_ops(capture);
     const call_table *calls = profile_calls(capture);
     const uint32_t *launches = profile_launches(capture);
-    uint32_t *gpu_of_call = new_unset_ids(within->memory, calls->count);
+    uint32_t *gpu_of_call = new_unset_ids(memory, calls->count);
     mark_synced_gpus(capture, gpu_of_call);
-    uint32_t *first_of_process = new_unset_ids(within->memory, profile_process_count(capture));
+    uint32_t *first_of_process = new_unset_ids(memory, profile_process_count(capture));
     for (size_t i = ops->count; i-- > 0;) {
         first_of_process[ops->items[i].process] = ops->items[i].gpu;
         if (launches[i] != NO_ID) {
@@ -92,7 +91,7 @@ static const void *build_call_gpus(scope *within)
         }
     }
     /* Until a thread's first known GPU, that one is the best guess. */
-    uint32_t *current = new_unset_ids(within->memory, profile_thread_count(capture));
+    uint32_t *current = new_unset_ids(memory, profile_thread_count(capture));
     for (size_t call = calls->count; call-- > 0;) {
         if (gpu_of_call[call] != NO_ID) {
             current[calls->thread[call]] = gpu_of_call[call];
@@ -110,10 +109,10 @@ static const void *build_call_gpus(scope *within)
     return gpu_of_call;
 }
 
-const uint32_t *scope_call_gpus(scope *within)
+const uint32_t *profile_call_gpus(profile *capture)
 {
     static const char key = 0;
-    return scope_memo(within, &key, build_call_gpus);
+    return profile_memo(capture, &key, build_call_gpus);
 }
 
 queue_waits queue_waits_of(arena *memory, const scope *within)

@@ -24,7 +24,12 @@ const launch_list *scope_launches(scope *within);
 
 /* By call: the GPU it concerns (as in gpu_op.gpu), or NO_ID if its process used none. That is the GPU of its operation
  * or of its context, or else the one that its thread last worked with. */
-const uint32_t *scope_call_gpus(scope *within);
+const uint32_t *profile_call_gpus(profile *capture);
+
+static inline const uint32_t *scope_call_gpus(const scope *within)
+{
+    return profile_call_gpus(within->capture);
+}
 
 /* The call that made a sync or an event record, or NO_ID. */
 uint32_t call_of_record(profile *capture, const sync_events *records, size_t row);

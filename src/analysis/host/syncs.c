@@ -20,12 +20,12 @@ static bool holds_its_call(const gpu_op *op, int64_t returned_ns)
     return op->direction == COPY_DEVICE_TO_HOST && op->end_ns <= returned_ns;
 }
 
-static const void *build_blocking_calls(scope *within)
+static const void *build_blocking_calls(profile *capture, arena *memory)
 {
-    const call_table *calls = profile_calls(within->capture);
-    const op_table *ops = profile_ops(within->capture);
-    const uint32_t *launches = profile_launches(within->capture);
-    bool *blocking = NEW_ARRAY(within->memory, bool, calls->count);
+    const call_table *calls = profile_calls(capture);
+    const op_table *ops = profile_ops(capture);
+    const uint32_t *launches = profile_launches(capture);
+    bool *blocking = NEW_ARRAY(memory, bool, calls->count);
     for (size_t call = 0; call < calls->count; call++) {
         blocking[call] = call_blocks(calls->kind[call]);
     }
@@ -38,10 +38,10 @@ static const void *build_blocking_calls(scope *within)
     return blocking;
 }
 
-const bool *scope_blocking_calls(scope *within)
+const bool *profile_blocking_calls(profile *capture)
 {
     static const char key = 0;
-    return scope_memo(within, &key, build_blocking_calls);
+    return profile_memo(capture, &key, build_blocking_calls);
 }
 
 typedef struct {

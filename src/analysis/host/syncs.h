@@ -20,7 +20,12 @@ host_syncs host_syncs_of(arena *memory, scope *within);
 
 /* By call: whether the host waited for the GPU in it. Besides the calls that always do, an asynchronous copy to or
  * from pageable memory can hold its caller. */
-const bool *scope_blocking_calls(scope *within);
+const bool *profile_blocking_calls(profile *capture);
+
+static inline const bool *scope_blocking_calls(const scope *within)
+{
+    return profile_blocking_calls(within->capture);
+}
 
 /* Whether a sleep in the OS ended so soon after the GPU had drained that it was a wait for the GPU. */
 bool is_woken_by_gpu(interval sleep, int64_t drained_ns);

@@ -68,12 +68,19 @@ static int64_t overlap_ns(set_cursor *cursor, interval span)
     return length_ns;
 }
 
-/* The scope's entry for the GPU that a call in the graph concerns, or NULL. */
-static const scoped_gpu *gpu_of_call(const replay_changes *changes, uint32_t call)
+/* The scope's entry for the GPU that a call in the graph concerns. NULL too if neither the call nor the host's work
+ * before it touches the window. */
+static inline const scoped_gpu *gpu_of_call(const replay_changes *changes, uint32_t call)
 {
     const run_graph *graph = changes->graph;
-    bool counts = graph->call_flags[call] & CALL_IN_GRAPH && graph->gpu_of_call[call] != NO_ID;
-    return counts ? scope_gpu(changes->within, graph->gpu_of_call[call]) : NULL;
+    interval window = changes->within->window;
+    if (graph->calls->end_ns[call] < window.start_ns || !(graph->call_flags[call] & CALL_IN_GRAPH) ||
+        graph->gpu_of_call[call] == NO_ID) {
+        return NULL;
+    }
+    bool is_later =
+        graph->calls->start_ns[call] > window.end_ns && graph_host_work(graph, call).start_ns > window.end_ns;
+    return is_later ? NULL : scope_gpu(changes->within, graph->gpu_of_call[call]);
 }
 
 /* By process: when it was in one of the chosen paths' ranges. */

@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     arena *memory;
     arena *scratch;
-    scope *within;
+    profile *capture;
     run_graph *graph;
     row_buckets by_gpu;
     tally_table streams;
@@ -185,7 +185,7 @@ static void infer_back_pressure(builder *state, uint32_t call, uint32_t gpu)
 /* The thread's wait for the GPU to drain, if it waited outside the calls that block; or an empty span. */
 static interval silent_wait(const builder *state, uint32_t thread, interval silence, int64_t drained_ns)
 {
-    profile *capture = state->within->capture;
+    profile *capture = state->capture;
     const call_table *os_calls = profile_os_calls(capture);
     uint32_t sleep =
         longest_call(capture, os_calls, thread, (interval){drained_ns - 1, drained_ns}, 1U << CALL_OS_WAIT);
@@ -277,7 +277,7 @@ static void order_or_wait(builder *state, uint32_t call, uint32_t row, const eve
     run_graph *graph = state->graph;
     const sync_events *syncs = &tables->syncs;
     uint32_t thread = graph->calls->thread[call];
-    uint32_t process = profile_thread(state->within->capture, thread)->process;
+    uint32_t process = profile_thread(state->capture, thread)->process;
     uint32_t gpu = graph->gpu_of_call[call];
     call_kind kind = graph->calls->kind[call];
     need_list *needs = &graph->call_needs[call];
@@ -306,7 +306,7 @@ static void order_or_wait(builder *state, uint32_t call, uint32_t row, const eve
 static void mark_rows(const builder *state, const sync_events *table, bool are_records, uint32_t *row_of_call)
 {
     for (size_t row = 0; row < table->count; row++) {
-        uint32_t call = call_of_record(state->within->capture, table, row);
+        uint32_t call = call_of_record(state->capture, table, row);
         if (call != NO_ID && (state->graph->calls->kind[call] == CALL_EVENT_RECORD) == are_records) {
             row_of_call[call] = (uint32_t)row;
         }
@@ -316,7 +316,7 @@ static void mark_rows(const builder *state, const sync_events *table, bool are_r
 static void follow_calls(arena *scratch, builder *state)
 {
     run_graph *graph = state->graph;
-    const event_tables *tables = profile_events(state->within->capture, NEED_SYNCS);
+    const event_tables *tables = profile_events(state->capture, NEED_SYNCS);
     /* By call: its first operation. */
     uint32_t *row_of_call = new_unset_ids(scratch, graph->calls->count);
     uint32_t *next_of_launch = UNSET_ARRAY(scratch, uint32_t, graph->ops->count + 1);
@@ -382,7 +382,7 @@ static void infer_order(builder *state)
 static void link_collectives(arena *scratch, builder *state)
 {
     run_graph *graph = state->graph;
-    const collective_matches *matches = profile_collectives(state->within->capture);
+    const collective_matches *matches = profile_collectives(state->capture);
     if (matches->count == 0) {
         return;
     }
@@ -406,29 +406,27 @@ static uint32_t gpu_of(const gpu_op *op, const void *unused)
     return op->gpu;
 }
 
-static const void *build_graph(scope *within)
+static const void *build_graph(profile *capture, arena *memory)
 {
-    profile *capture = within->capture;
     profile_require(capture, NEED_GRAPH);
-    arena *memory = within->memory;
     run_graph *graph = NEW(memory, run_graph);
     const op_table *ops = profile_ops(capture);
     const call_table *calls = profile_calls(capture);
-    *graph = (run_graph){ops, calls, profile_launches(capture), scope_call_gpus(within), within->window.start_ns};
+    *graph = (run_graph){ops, calls, profile_launches(capture), profile_call_gpus(capture)};
     graph->op_needs = UNSET_ARRAY(memory, need_list, ops->count + 1);
     graph->call_needs = UNSET_ARRAY(memory, need_list, calls->count + 1);
     memset(graph->call_needs, 0xff, calls->count * sizeof(need_list));
     graph->previous_call = new_unset_ids(memory, calls->count);
     graph->op_flags = NEW_ARRAY(memory, uint8_t, ops->count + 1);
     graph->call_flags = NEW_ARRAY(memory, uint8_t, calls->count + 1);
-    graph_link_host(memory, within, graph);
+    graph_link_host(memory, capture, graph);
     task_check();
 
     arena *scratch = arena_new(memory);
     builder state = {
         .memory = memory,
         .scratch = scratch,
-        .within = within,
+        .capture = capture,
         .graph = graph,
         .by_gpu = ops_by_group(scratch, ops, gpu_of, NULL, ops->gpu_count),
         .streams = tallies_new(scratch, sizeof(frontier)),
@@ -447,8 +445,16 @@ static const void *build_graph(scope *within)
     return graph;
 }
 
+static const void *build_for_window(scope *within)
+{
+    static const char key;
+    run_graph *graph = arena_copy(within->memory, profile_memo(within->capture, &key, build_graph), sizeof *graph);
+    graph->begin_ns = within->window.start_ns;
+    return graph;
+}
+
 const run_graph *scope_graph(scope *within)
 {
     static const char key;
-    return scope_memo(within, &key, build_graph);
+    return scope_memo(within, &key, build_for_window);
 }

@@ -77,11 +77,11 @@ typedef struct {
     VECTOR(mpi_meeting) meetings;
 } run_graph;
 
-/* Of the whole profile; computed once. */
+/* Of the whole profile. All its scopes share everything but `begin_ns`. */
 const run_graph *scope_graph(scope *within);
 
 /* graph_host.c: the order of the host's calls, within and across threads and ranks. */
-void graph_link_host(arena *memory, scope *within, run_graph *graph);
+void graph_link_host(arena *memory, profile *capture, run_graph *graph);
 call_tie *graph_add_tie(arena *memory, run_graph *graph, uint32_t call);
 
 static inline need_list needs_rest(const run_graph *graph, need_list list)

@@ -17,11 +17,11 @@ typedef struct {
     bool *launches_kernels; /* By thread. */
 } host_order;
 
-static host_order link_each_thread(arena *scratch, scope *within, run_graph *graph)
+static host_order link_each_thread(arena *scratch, profile *capture, run_graph *graph)
 {
     const call_table *calls = graph->calls;
-    const bool *blocking = scope_blocking_calls(within);
-    size_t thread_count = profile_thread_count(within->capture);
+    const bool *blocking = profile_blocking_calls(capture);
+    size_t thread_count = profile_thread_count(capture);
     uint32_t *last = new_unset_ids(scratch, thread_count);
     host_order order = {{0}, new_unset_ids(scratch, calls->count), NEW_ARRAY(scratch, bool, thread_count)};
     for (uint32_t call = 0; call < calls->count; call++) {
@@ -65,18 +65,17 @@ typedef struct {
 
 /* Threads wake each other without a trace. One is taken to follow another that launches kernels for the same GPU if it
  * had long been silent, or if the other now falls silent. */
-static void link_threads(arena *scratch, scope *within, run_graph *graph, host_order order)
+static void link_threads(arena *memory, arena *scratch, profile *capture, run_graph *graph, host_order order)
 {
     const call_table *calls = graph->calls;
     uint32_t *previous = graph->previous_call;
-    const bool *blocking = scope_blocking_calls(within);
-    const uint32_t *gpu_of_call = scope_call_gpus(within);
+    const bool *blocking = profile_blocking_calls(capture);
     tally_table users = tallies_new(scratch, sizeof(gpu_user));
     for (size_t i = 0; i < order.calls.count; i++) {
         uint32_t call = order.calls.items[i];
         uint32_t thread = calls->thread[call];
         interval span = call_span(calls, call);
-        gpu_user *user = tallies_get(&users, profile_thread(within->capture, thread)->process, gpu_of_call[call]);
+        gpu_user *user = tallies_get(&users, profile_thread(capture, thread)->process, graph->gpu_of_call[call]);
         uint32_t own = previous[call];
         uint32_t other = user->latest - 1;
         if (other != NO_ID && calls->end_ns[other] > span.start_ns) {
@@ -90,7 +89,7 @@ static void link_threads(arena *scratch, scope *within, run_graph *graph, host_o
         if (holder != NO_ID && !blocking[call] && calls->thread[holder] != thread &&
             calls->end_ns[holder] > span.start_ns && calls->end_ns[holder] <= span.end_ns &&
             span.end_ns - calls->end_ns[holder] < LOCK_HANDOVER_NS) {
-            graph_add_tie(within->memory, graph, call)->holder = holder;
+            graph_add_tie(memory, graph, call)->holder = holder;
             graph->call_flags[call] |= CALL_HELD;
         }
         user->latest = order.launches_kernels[thread] ? call + 1 : user->latest;
@@ -169,10 +168,10 @@ static void link_ranks(arena *memory, arena *scratch, profile *capture, run_grap
     }
 }
 
-void graph_link_host(arena *memory, scope *within, run_graph *graph)
+void graph_link_host(arena *memory, profile *capture, run_graph *graph)
 {
     arena *scratch = arena_new(memory);
-    link_threads(scratch, within, graph, link_each_thread(scratch, within, graph));
-    link_ranks(memory, scratch, within->capture, graph);
+    link_threads(memory, scratch, capture, graph, link_each_thread(scratch, capture, graph));
+    link_ranks(memory, scratch, capture, graph);
     arena_free(scratch);
 }

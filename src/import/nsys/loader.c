@@ -221,6 +221,7 @@ static void stream_locked(void *context)
                               .has_string_ids = load->has_string_ids});
     source *tables = load->state->tables;
     table_request *table = &load->requests.items[0];
+    table->wanted_ids = job->sink.wanted_ids;
     if (!tables->read_batches ||
         !tables->read_batches(tables, table, load->scratch, (batch_reader){job, begin_batch, take_batch})) {
         tables->read(tables, table, 1, load->scratch, begin_batch(job, load->scratch));

@@ -41,6 +41,7 @@ typedef struct {
     void *context;
     bool (*take)(void *context, const row_batch *batch); /* Returns false to stop. */
     bool drops_texts;                                    /* They go with their batch, and not to the profile's pool. */
+    const id_range *wanted_ids; /* As in table_request. Batches then count their rows from the first that is given. */
 } row_sink;
 
 /* Gives the one table of `needs` in file order, in several batches if the source can. */

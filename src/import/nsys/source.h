@@ -25,10 +25,16 @@ typedef struct {
 } column_request;
 
 typedef struct {
+    int64_t first;
+    int64_t last;
+} id_range;
+
+typedef struct {
     const char *name;
     column_request *columns;
     size_t column_count;
-    table_rows rows; /* Out. */
+    table_rows rows;            /* Out. */
+    const id_range *wanted_ids; /* Optional: `read_batches` may leave out rows whose `id` is outside it. */
 } table_request;
 
 typedef struct {

@@ -147,7 +147,7 @@ static call_events library_calls_from(arena *scratch, const trace_tables *traces
 /* Most captures have no backtraces, so the calls are read again only after some are found. */
 static call_events stacks_of_calls(row_loader *loader, const load_request *asked, bool of_os)
 {
-    const chain_reader *chains = nsys_read_chains(loader, asked, of_os ? ROWS_OS_FRAMES : ROWS_API_FRAMES);
+    const chain_reader *chains = nsys_read_chains(loader, asked, of_os ? ROWS_OS_FRAMES : ROWS_API_FRAMES, NULL);
     if (!chains) {
         return (call_events){0};
     }

@@ -159,11 +159,30 @@ static void give_samples(const conversion *job)
     job->events->samples = (sample_events){samples->rows.count, samples->time_ns, samples->global_tid, is_running};
 }
 
+/* Of the samples that can bear on the profile's focus; NULL if too many to repay a search. nsys numbers samples in time
+ * order. */
+static const id_range *ids_in_reach(const conversion *job)
+{
+    interval reach = profile_reach(job->asked->capture, job->asked->scratch);
+    const stored_samples *samples = &job->stored->samples;
+    id_range ids = {INT64_MAX, INT64_MIN};
+    size_t count = 0;
+    for (size_t row = 0; row < samples->rows.count; row++) {
+        int64_t time_ns = job->events->samples.time_ns[row];
+        if (time_ns >= reach.start_ns && time_ns <= reach.end_ns) {
+            ids = (id_range){min_i64(ids.first, samples->id[row]), max_i64(ids.last, samples->id[row])};
+            count++;
+        }
+    }
+    return count > samples->rows.count / 4 ? NULL : arena_copy(job->asked->scratch, &ids, sizeof ids);
+}
+
 static void give_sample_stacks(const conversion *job)
 {
     const stored_samples *samples = &job->stored->samples;
-    const chain_reader *chains =
-        samples->rows.count > 0 ? nsys_read_chains(job->loader, job->asked, ROWS_SAMPLE_FRAMES) : NULL;
+    const chain_reader *chains = samples->rows.count > 0
+                                     ? nsys_read_chains(job->loader, job->asked, ROWS_SAMPLE_FRAMES, ids_in_reach(job))
+                                     : NULL;
     if (chains) {
         job->events->sample_stacks =
             nsys_stacks(job->asked, chains, samples->id, samples->rows.count, job->asked->memory);

@@ -26,9 +26,9 @@ copy_kinds nsys_copy_kinds(const row_loader *loader);
 /* Rewrites a column of codes as their meanings, and returns it. */
 uint8_t *nsys_recode(uint8_t *codes, size_t count, const uint8_t meanings[UINT8_MAX + 1]);
 
-/* The call chains in a table of frames; NULL if it is empty. */
+/* The call chains in a table of frames; NULL if it is empty. With `wanted`, any others may be missing or cut short. */
 typedef struct chain_reader chain_reader;
-chain_reader *nsys_read_chains(row_loader *loader, const load_request *asked, row_needs table);
+chain_reader *nsys_read_chains(row_loader *loader, const load_request *asked, row_needs table, const id_range *wanted);
 
 /* The stacks of the events whose ids of call chains are given. `of_event` comes from `column_memory`. */
 event_stacks nsys_stacks(const load_request *asked, const chain_reader *reader, const int64_t *chains, size_t count,

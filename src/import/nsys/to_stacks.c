@@ -100,12 +100,12 @@ static void read_scattered(chain_reader *reader, const stored_frames *frames)
     close_chain(reader);
 }
 
-chain_reader *nsys_read_chains(row_loader *loader, const load_request *asked, row_needs table)
+chain_reader *nsys_read_chains(row_loader *loader, const load_request *asked, row_needs table, const id_range *wanted)
 {
     arena *scratch = asked->scratch;
     const chain_reader blank = {scratch, table, stack_builder_new(scratch), {.memory = scratch}};
     chain_reader *reader = arena_copy(scratch, &blank, sizeof blank);
-    row_loader_stream(loader, asked, table, (row_sink){reader, take_batch});
+    row_loader_stream(loader, asked, table, (row_sink){reader, take_batch, .wanted_ids = wanted});
     close_chain(reader);
     if (reader->is_scattered) {
         *reader = blank;

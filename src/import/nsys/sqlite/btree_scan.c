@@ -269,11 +269,23 @@ void btree_scan(const page_file *pages, uint32_t root, const int *fields, table_
     arena_free(scan.scratch);
 }
 
+static void keep_leaves_of(table_scan *scan, id_range rowids)
+{
+    while (scan->leaves.count > 1 && scan->leaves.items[scan->leaves.count - 2].last_key >= rowids.last) {
+        scan->leaves.count--;
+    }
+    while (scan->leaves.count > 1 && scan->leaves.items[0].last_key < rowids.first) {
+        scan->leaves.items++;
+        scan->leaves.count--;
+    }
+}
+
 /* No batch is larger than the first, for which the workers' buffers are made. */
-void btree_scan_batches(const page_file *pages, uint32_t root, const int *fields, table_request *table, arena *parent,
-                        batch_reader reader)
+void btree_scan_batches(const page_file *pages, uint32_t root, const int *fields, table_request *table, id_range rowids,
+                        arena *parent, batch_reader reader)
 {
     table_scan scan = plan_scan(pages, root, fields, table, arena_new(parent));
+    keep_leaves_of(&scan, rowids);
     size_t leaf_count = scan.leaves.count;
     size_t batch_leaves = scan.leaves_per_run * BATCH_RUNS_PER_THREAD * task_threads();
     bool wants_more = true;

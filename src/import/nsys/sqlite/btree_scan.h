@@ -30,8 +30,8 @@ bool btree_is_rowid_table(const page_file *pages, uint32_t root, arena *scratch)
 void btree_scan(const page_file *pages, uint32_t root, const int *fields, table_request *table, arena *memory,
                 string_pool *strings);
 
-/* The same, a few megabytes at a time. */
-void btree_scan_batches(const page_file *pages, uint32_t root, const int *fields, table_request *table, arena *parent,
-                        batch_reader reader);
+/* The same, a few megabytes at a time, and only the pages that can hold those rowids. */
+void btree_scan_batches(const page_file *pages, uint32_t root, const int *fields, table_request *table, id_range rowids,
+                        arena *parent, batch_reader reader);
 
 #endif

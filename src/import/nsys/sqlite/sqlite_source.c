@@ -180,6 +180,34 @@ static void read_table(const sqlite_state *state, table_request *table, arena *m
     arena_free(scratch);
 }
 
+static bool has_index_by_id(const sqlite_state *state, const schema_entry *entry, arena *scratch)
+{
+    sqlite3_stmt *index =
+        database_prepare(state->db, scratch,
+                         "SELECT 1 FROM pragma_index_list(?) AS list, pragma_index_info(list.name) AS part "
+                         "WHERE NOT list.partial AND part.seqno = 0 AND part.name = 'id'");
+    sqlite3_bind_text(index, 1, entry->name, -1, SQLITE_STATIC);
+    return database_step(state->db, index);
+}
+
+/* The rows that hold the wanted ids lie among these. Without an index, reading all is faster than looking. */
+static id_range rowids_of(const sqlite_state *state, const schema_entry *entry, const id_range *wanted, arena *parent)
+{
+    id_range rowids = {INT64_MIN, INT64_MAX};
+    arena *scratch = arena_new(parent);
+    if (wanted && has_index_by_id(state, entry, scratch)) {
+        const char *sql = text_format(scratch, "SELECT min(_rowid_), max(_rowid_) FROM %s WHERE id BETWEEN ? AND ?",
+                                      database_quote_name(scratch, entry->name));
+        sqlite3_stmt *bounds = database_prepare(state->db, scratch, sql);
+        sqlite3_bind_int64(bounds, 1, wanted->first);
+        sqlite3_bind_int64(bounds, 2, wanted->last);
+        database_step(state->db, bounds);
+        rowids = (id_range){sqlite3_column_int64(bounds, 0), sqlite3_column_int64(bounds, 1)};
+    }
+    arena_free(scratch);
+    return rowids;
+}
+
 static bool read_batches(source *self, table_request *table, arena *scratch, batch_reader reader)
 {
     const sqlite_state *state = self->state;
@@ -187,7 +215,8 @@ static bool read_batches(source *self, table_request *table, arena *scratch, bat
     const schema_entry *entry = find_table(state, table->name, scratch);
     const int *fields = entry ? locate_columns(state, entry, table, scratch) : NULL;
     if (fields) {
-        btree_scan_batches(&state->pages, entry->root, fields, table, scratch, reader);
+        id_range rowids = rowids_of(state, entry, table->wanted_ids, scratch);
+        btree_scan_batches(&state->pages, entry->root, fields, table, rowids, scratch, reader);
         os_file_check_unchanged(state->pages.file, state->pages.path);
     }
     return fields != NULL;
