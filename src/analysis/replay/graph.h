@@ -58,7 +58,6 @@ typedef struct {
     const call_table *calls;
     const uint32_t *launches;
     const uint32_t *gpu_of_call;
-    int64_t begin_ns;      /* The window's start: a thread's work before its first call is counted from here. */
     bool has_waits;        /* The host is seen to wait for the GPU at least once. */
     need_list *op_needs;   /* Stream order, events, and what timing shows. */
     need_list *call_needs; /* What a sync or a blocking copy waits for; for a launch, room in the queue. */
@@ -75,9 +74,13 @@ typedef struct {
     size_t collective_count;
     VECTOR(mpi_seat) seats;
     VECTOR(mpi_meeting) meetings;
+    /* These alone depend on the scope. */
+    int64_t begin_ns;  /* The window's start: a thread's work before its first call is counted from here. */
+    int64_t outset_ns; /* That, or the start of the window's earliest operation or launch. No change moves anything
+                          earlier. */
 } run_graph;
 
-/* Of the whole profile. All its scopes share everything but `begin_ns`. */
+/* Of the whole profile. It is built once, for all its scopes. */
 const run_graph *scope_graph(scope *within);
 
 /* graph_host.c: the order of the host's calls, within and across threads and ranks. */

@@ -7,6 +7,7 @@
 #include "analysis/host/launches.h"
 #include "analysis/steps/steps.h"
 #include "analysis/thresholds.h"
+#include "base/collections/search.h"
 #include "base/threads/task.h"
 #include "platform/compiler.h"
 
@@ -28,9 +29,10 @@ typedef struct {
     const gpu_op *ops;
     const call_table *calls;
     run_resource probed;
-    int64_t now_ns;      /* In the capture: all that started earlier has been replayed. */
-    uint32_t played;     /* Operations. */
-    int64_t *op_done_ns; /* Of those: the end, if no other rank is waited for. */
+    int64_t now_ns; /* In the capture: all that started earlier has been replayed, or is before the outset. */
+    uint32_t first_op;
+    uint32_t next_op;
+    int64_t *op_done_ns; /* From `first_op` to there: the end, if no other rank is waited for. */
     int64_t *call_shift_ns;
     known_end *ends;     /* A launch's end is asked for twice: by the next call, and by its operation. */
     int64_t *arrival_ns; /* By collective, so far. */
@@ -101,12 +103,17 @@ static inline int64_t op_length(const player *play, uint32_t index)
 static inline void place_op(player *play, uint32_t index, int64_t start_ns)
 {
     play->op_done_ns[index] = start_ns + op_length(play, index);
-    play->played = index + 1;
+    play->next_op = index + 1;
+}
+
+static inline bool is_played(const player *play, uint32_t index)
+{
+    return index >= play->first_op && index < play->next_op;
 }
 
 static int64_t op_start(const player *play, uint32_t index)
 {
-    return index < play->played ? play->op_done_ns[index] - op_length(play, index) : play->ops[index].start_ns;
+    return is_played(play, index) ? play->op_done_ns[index] - op_length(play, index) : play->ops[index].start_ns;
 }
 
 static inline uint32_t collective_of(const player *play, uint32_t index)
@@ -151,7 +158,7 @@ static int64_t op_progress(const player *play, uint32_t index, int64_t time_ns)
 /* When the operation is as far along as it was at that instant of the capture. */
 static inline int64_t op_reaches(const player *play, uint32_t index, int64_t time_ns)
 {
-    bool is_done = time_ns >= play->ops[index].end_ns && index < play->played && collective_of(play, index) == NO_ID;
+    bool is_done = time_ns >= play->ops[index].end_ns && is_played(play, index) && collective_of(play, index) == NO_ID;
     return is_done ? play->op_done_ns[index] : op_progress(play, index, time_ns);
 }
 
@@ -328,14 +335,32 @@ static int64_t horizon_of(const player *play)
     return horizon_ns;
 }
 
+static int64_t start_of_op(const void *ops, size_t at)
+{
+    return ((const gpu_op *)ops)[at].start_ns;
+}
+
+static int64_t start_of_call(const void *starts_ns, size_t at)
+{
+    return ((const int64_t *)starts_ns)[at];
+}
+
+/* What started before the outset keeps its recorded times. */
 static void play_all(player *play)
 {
+    const run_graph *graph = play->graph;
     int64_t window_end_ns = play->changes->within->window.end_ns;
     int64_t horizon_ns = horizon_of(play);
-    uint32_t call = 0;
-    for (uint32_t op = 0; op < play->graph->ops->count && play->ops[op].start_ns <= horizon_ns; op++) {
+    play->first_op = (uint32_t)search_from(play->ops, graph->ops->count, start_of_op, graph->outset_ns, 0);
+    for (size_t collective = 0; collective < graph->collective_count; collective++) {
+        uint32_t last = graph->last_arrival[collective];
+        play->arrival_ns[collective] = last < play->first_op ? play->ops[last].start_ns : NO_VALUE;
+    }
+    uint32_t call =
+        (uint32_t)search_from(play->calls->start_ns, play->calls->count, start_of_call, graph->outset_ns, 0);
+    for (uint32_t op = play->first_op; op < graph->ops->count && play->ops[op].start_ns <= horizon_ns; op++) {
         for (; call < play->calls->count && play->calls->start_ns[call] <= play->ops[op].start_ns; call++) {
-            if (play->graph->call_flags[call] & CALL_IN_GRAPH) {
+            if (graph->call_flags[call] & CALL_IN_GRAPH) {
                 start_call(play, call);
             }
         }
@@ -475,7 +500,7 @@ replay_outcome replay_run(arena *memory, const replay_changes *changes, run_reso
         .op_done_ns = UNSET_ARRAY(scratch, int64_t, graph->ops->count + 1),
         .call_shift_ns = NEW_ARRAY(scratch, int64_t, graph->calls->count + 1),
         .ends = NEW_ARRAY(scratch, known_end, REMEMBERED_ENDS),
-        .arrival_ns = unknown_times(scratch, graph->collective_count),
+        .arrival_ns = UNSET_ARRAY(scratch, int64_t, graph->collective_count + 1),
         .meeting_ns = unknown_times(scratch, graph->meetings.count),
         .running = new_unset_ids(scratch, graph->ops->gpu_count),
         .latest_call = NO_ID,
