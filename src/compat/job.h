@@ -139,12 +139,4 @@ typedef struct {
 row_lookup lookup_by(const nsys_job *job, const stored_lookup *table);
 row_list lookup_rows(const row_lookup *lookup, int64_t key);
 
-static inline row_list bucket_list(row_buckets buckets, uint32_t group)
-{
-    if (group == NO_ID) {
-        return (row_list){0};
-    }
-    return (row_list){buckets.rows + buckets.first[group], buckets.first[group + 1] - buckets.first[group]};
-}
-
 #endif

@@ -1,5 +1,6 @@
 /* Holds the GPU operations to their invariants: a stream runs in order, nothing runs before its launch, and
  * nothing ends after a sync that waited for it. */
+#include "base/threads/task.h"
 #include "model/derive.h"
 
 enum {
@@ -158,6 +159,22 @@ static void check_stream(const audit *check, row_list stream)
     }
 }
 
+typedef struct {
+    const audit *check;
+    row_buckets ops_by_stream;
+    row_buckets streams_by_clock;
+} stream_checks;
+
+static void check_streams_of_clock(void *context, size_t clock, unsigned worker)
+{
+    (void)worker;
+    const stream_checks *job = context;
+    row_list streams = bucket_list(job->streams_by_clock, clock);
+    for (size_t i = 0; i < streams.count; i++) {
+        check_stream(job->check, bucket_list(job->ops_by_stream, streams.items[i]));
+    }
+}
+
 /* The least shift that restores the invariants. It falls short by the latency of the quickest launch or sync. */
 static int64_t shift_of(const gpu_clock *clock)
 {
@@ -249,9 +266,8 @@ void enforce_invariants(profile *capture, arena *scratch)
     }
     check.start_ns = NEW_ARRAY(scratch, int64_t, table->count);
     row_buckets streams = ops_by_group(scratch, table, stream_of, NULL, table->stream_count);
-    for (const size_t *first = streams.first; first < streams.first + table->stream_count; first++) {
-        check_stream(&check, (row_list){streams.rows + first[0], first[1] - first[0]});
-    }
+    row_buckets by_clock = bucket_rows(scratch, check.clock_of_stream, table->stream_count, check.clocks.count);
+    parallel_for(NULL, check.clocks.count, check_streams_of_clock, &(stream_checks){&check, streams, by_clock});
     if (any_may_lead) {
         measure_leads(capture, &check, streams, scratch);
     }

@@ -185,7 +185,7 @@ static void match_pass(matcher *state, bool by_communicator)
     }
     row_buckets rows = bucket_rows(state->scratch, class_of, state->count, classes.keys.count);
     for (size_t i = 0; i < classes.keys.count; i++) {
-        match_class(state, (row_list){rows.rows + rows.first[i], rows.first[i + 1] - rows.first[i]}, by_communicator);
+        match_class(state, bucket_list(rows, i), by_communicator);
     }
 }
 

@@ -97,9 +97,7 @@ static void add_payloads(arena *memory, arena *scratch, profile *capture, profil
             order[i] = (keyed_row){api->start_ns[launches[op_of_call.items[call]]], call};
         }
         sort_keyed_rows(scratch, order, count);
-        describe_thread(
-            capture, all, order, count,
-            (row_list){posted.rows + posted.first[thread], posted.first[thread + 1] - posted.first[thread]});
+        describe_thread(capture, all, order, count, bucket_list(posted, thread));
     }
 }
 

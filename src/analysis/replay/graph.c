@@ -42,6 +42,9 @@ typedef struct {
     uint32_t *last_of_gpu;   /* The one that ends last. */
     index_vector *unsynced;  /* By GPU: the streams with work since the last wait for the whole device. */
     index_vector *submitted; /* By GPU: the first operation of each launch. */
+    uint32_t *first_op_of_call;
+    uint32_t *next_of_launch; /* By operation. */
+    uint32_t *record_of_call; /* The row of its sync or event record. */
 } builder;
 
 /* A stream runs in order, so its later operation stands for its earlier ones. Lists share their tails. */
@@ -303,46 +306,52 @@ static void order_or_wait(builder *state, uint32_t call, uint32_t row, const eve
     }
 }
 
-static void mark_rows(const builder *state, const sync_events *table, bool are_records, uint32_t *row_of_call)
+static void mark_rows(const builder *state, const sync_events *table, bool are_records)
 {
     for (size_t row = 0; row < table->count; row++) {
         uint32_t call = call_of_record(state->capture, table, row);
         if (call != NO_ID && (state->graph->calls->kind[call] == CALL_EVENT_RECORD) == are_records) {
-            row_of_call[call] = (uint32_t)row;
+            state->record_of_call[call] = (uint32_t)row;
         }
     }
 }
 
-static void follow_calls(arena *scratch, builder *state)
+static void index_calls(builder *state)
 {
-    run_graph *graph = state->graph;
+    const run_graph *graph = state->graph;
     const event_tables *tables = profile_events(state->capture, NEED_SYNCS);
-    /* By call: its first operation. */
-    uint32_t *row_of_call = new_unset_ids(scratch, graph->calls->count);
-    uint32_t *next_of_launch = UNSET_ARRAY(scratch, uint32_t, graph->ops->count + 1);
+    state->first_op_of_call = new_unset_ids(state->scratch, graph->calls->count);
+    state->next_of_launch = UNSET_ARRAY(state->scratch, uint32_t, graph->ops->count + 1);
     for (uint32_t op = (uint32_t)graph->ops->count; op-- > 0;) {
         uint32_t call = graph->launches[op];
         if (call != NO_ID) {
-            graph->call_flags[call] |= CALL_IN_GRAPH;
-            next_of_launch[op] = row_of_call[call];
-            row_of_call[call] = op;
+            state->next_of_launch[op] = state->first_op_of_call[call];
+            state->first_op_of_call[call] = op;
         }
     }
-    uint32_t *record_of_call = new_unset_ids(scratch, graph->calls->count);
-    mark_rows(state, &tables->syncs, false, record_of_call);
-    mark_rows(state, &tables->event_records, true, record_of_call);
+    state->record_of_call = new_unset_ids(state->scratch, graph->calls->count);
+    mark_rows(state, &tables->syncs, false);
+    mark_rows(state, &tables->event_records, true);
+}
+
+static void follow_calls(builder *state)
+{
+    run_graph *graph = state->graph;
+    const event_tables *tables = profile_events(state->capture, NEED_SYNCS);
     for (uint32_t call = 0; call < graph->calls->count; call++) {
+        uint32_t first_op = state->first_op_of_call[call];
+        graph->call_flags[call] |= first_op != NO_ID ? CALL_IN_GRAPH : 0;
         if (graph->call_flags[call] & CALL_IN_GRAPH) {
             infer_silent_wait(state, call);
         }
-        for (uint32_t op = row_of_call[call]; op != NO_ID; op = next_of_launch[op]) {
+        for (uint32_t op = first_op; op != NO_ID; op = state->next_of_launch[op]) {
             submit(state, op, call);
         }
-        if (row_of_call[call] != NO_ID) {
-            wait_for_room(state, call, row_of_call[call]);
-            infer_back_pressure(state, call, graph->ops->items[row_of_call[call]].gpu);
+        if (first_op != NO_ID) {
+            wait_for_room(state, call, first_op);
+            infer_back_pressure(state, call, graph->ops->items[first_op].gpu);
         } else if (graph->calls->kind[call] != CALL_OTHER) {
-            order_or_wait(state, call, record_of_call[call], tables);
+            order_or_wait(state, call, state->record_of_call[call], tables);
         }
         graph->has_waits |=
             graph->call_flags[call] & (CALL_BLOCKS | CALL_RESUMES) || graph->call_needs[call].op != NO_ID;
@@ -406,6 +415,23 @@ static uint32_t gpu_of(const gpu_op *op, const void *unused)
     return op->gpu;
 }
 
+/* The two sides write to different members. */
+static void prepare_side(void *context, size_t side, unsigned worker)
+{
+    (void)worker;
+    builder *state = context;
+    run_graph *graph = state->graph;
+    if (side == 0) {
+        graph_link_host(state->memory, state->capture, graph);
+        return;
+    }
+    memset(graph->call_needs, 0xff, graph->calls->count * sizeof(need_list));
+    state->by_gpu = ops_by_group(state->scratch, graph->ops, gpu_of, NULL, graph->ops->gpu_count);
+    follow_stream_order(state->scratch, graph);
+    index_calls(state);
+    link_collectives(state->scratch, state);
+}
+
 static const void *build_graph(profile *capture, arena *memory)
 {
     profile_require(capture, NEED_GRAPH);
@@ -415,12 +441,9 @@ static const void *build_graph(profile *capture, arena *memory)
     *graph = (run_graph){ops, calls, profile_launches(capture), profile_call_gpus(capture)};
     graph->op_needs = UNSET_ARRAY(memory, need_list, ops->count + 1);
     graph->call_needs = UNSET_ARRAY(memory, need_list, calls->count + 1);
-    memset(graph->call_needs, 0xff, calls->count * sizeof(need_list));
     graph->previous_call = new_unset_ids(memory, calls->count);
     graph->op_flags = NEW_ARRAY(memory, uint8_t, ops->count + 1);
     graph->call_flags = NEW_ARRAY(memory, uint8_t, calls->count + 1);
-    graph_link_host(memory, capture, graph);
-    task_check();
 
     arena *scratch = arena_new(memory);
     builder state = {
@@ -428,7 +451,6 @@ static const void *build_graph(profile *capture, arena *memory)
         .scratch = scratch,
         .capture = capture,
         .graph = graph,
-        .by_gpu = ops_by_group(scratch, ops, gpu_of, NULL, ops->gpu_count),
         .streams = tallies_new(scratch, sizeof(frontier)),
         .events = tallies_new(scratch, sizeof(frontier)),
         .last_of_stream = new_unset_ids(scratch, ops->stream_count),
@@ -437,10 +459,9 @@ static const void *build_graph(profile *capture, arena *memory)
         .unsynced = NEW_ARRAY(scratch, index_vector, ops->gpu_count + 1),
         .submitted = NEW_ARRAY(scratch, index_vector, ops->gpu_count + 1),
     };
-    follow_stream_order(scratch, graph);
-    follow_calls(scratch, &state);
+    parallel_for(NULL, 2, prepare_side, &state);
+    follow_calls(&state);
     infer_order(&state);
-    link_collectives(scratch, &state);
     arena_free(scratch);
     return graph;
 }

@@ -161,7 +161,7 @@ static void link_ranks(arena *memory, arena *scratch, profile *capture, run_grap
     }
     row_buckets members = bucket_rows(scratch, group_of, library->count, groups.keys.count);
     for (size_t group = 0; group < groups.keys.count; group++) {
-        row_list rows = {members.rows + members.first[group], members.first[group + 1] - members.first[group]};
+        row_list rows = bucket_list(members, group);
         if (rows.count > 1) {
             add_meeting(memory, capture, graph, rows);
         }

@@ -94,8 +94,7 @@ static sequence sequence_of(arena *scratch, profile *capture, const step_lane *l
 
 static row_list places_of(const sequence *all, uint32_t name)
 {
-    return (row_list){all->places.rows + all->places.first[name],
-                      all->places.first[name + 1] - all->places.first[name]};
+    return bucket_list(all->places, name);
 }
 
 /* Whether the `length` kernels from `start` come again straight after, give or take one in ten. */

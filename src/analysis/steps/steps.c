@@ -37,9 +37,8 @@ static lane_list lanes_of(arena *memory, arena *scratch, const op_table *ops)
     row_buckets rows = ops_by_group(scratch, ops, lane_of_op, lane_of_stream, index.keys.count);
     lane_list lanes = {0};
     for (size_t i = 0; i < index.keys.count; i++) {
-        step_lane lane = {(uint32_t)index.keys.items[i].first,
-                          (uint32_t)index.keys.items[i].second,
-                          {rows.rows + rows.first[i], rows.first[i + 1] - rows.first[i]}};
+        step_lane lane = {(uint32_t)index.keys.items[i].first, (uint32_t)index.keys.items[i].second,
+                          bucket_list(rows, i)};
         VECTOR_PUSH(memory, lanes, (searched_lane){lane});
     }
     return lanes;

@@ -40,7 +40,7 @@ static const op_coverage *cover_groups(profile *capture, arena *memory, op_group
     row_buckets groups = ops_by_group(memory, ops, group_of, NULL, group_count);
     op_coverage *coverages = NEW_ARRAY(memory, op_coverage, group_count);
     for (size_t i = 0; i < group_count; i++) {
-        row_list rows = {groups.rows + groups.first[i], groups.first[i + 1] - groups.first[i]};
+        row_list rows = bucket_list(groups, i);
         size_t mark_count = (rows.count + OPS_PER_MARK - 1) / OPS_PER_MARK;
         coverages[i] = (op_coverage){ops->items, rows, UNSET_ARRAY(memory, coverage_mark, mark_count), mark_count};
     }

@@ -144,8 +144,7 @@ static void add_queues(trace_layout *layout)
     row_buckets markers =
         bucket_rows(layout->build.scratch, queue_of_marker, trace->markers.count, trace->queues.count);
     for (size_t i = 0; i < trace->queues.count; i++) {
-        add_queue(layout, &trace->queues.items[i],
-                  (row_list){markers.rows + markers.first[i], markers.first[i + 1] - markers.first[i]});
+        add_queue(layout, &trace->queues.items[i], bucket_list(markers, i));
     }
 }
 

@@ -49,15 +49,10 @@ typedef struct {
     row_buckets calls[COUNT_OF(call_tracks)];
 } host_layout;
 
-static row_list rows_of(const row_buckets *buckets, uint32_t thread)
-{
-    return (row_list){buckets->rows + buckets->first[thread], buckets->first[thread + 1] - buckets->first[thread]};
-}
-
 static row_list ranges_of(const host_layout *host, uint32_t thread)
 {
     const range_table *ranges = host->sources->ranges;
-    return thread < ranges->thread_count ? rows_of(&ranges->by_thread, thread) : (row_list){0};
+    return thread < ranges->thread_count ? bucket_list(ranges->by_thread, thread) : (row_list){0};
 }
 
 static timeline_track *end_thread_track(host_layout *host, uint32_t thread, track_kind kind, const char *name)
@@ -103,7 +98,7 @@ static void add_thread(host_layout *host, uint32_t thread)
             host->sources->calls_of_thread[thread] = (uint32_t)host->build->tracks.count;
         }
         const call_table *calls = timeline_calls_of(host->sources, call_tracks[table]);
-        row_list rows = rows_of(&host->calls[table], thread);
+        row_list rows = bucket_list(host->calls[table], thread);
         for (size_t i = 0; i < rows.count; i++) {
             builder_add_event(host->build, call_span(calls, rows.items[i]), rows.items[i], NO_ID);
         }
@@ -127,7 +122,7 @@ static void add_process(host_layout *host, const keyed_row *threads, size_t coun
     builder_start_group(host->build, group);
     for (size_t i = 0; i < count; i++) {
         uint32_t thread = threads[i].row;
-        size_t own_calls = rows_of(&host->calls[0], thread).count + rows_of(&host->calls[1], thread).count;
+        size_t own_calls = bucket_list(host->calls[0], thread).count + bucket_list(host->calls[1], thread).count;
         if ((own_calls + ranges_of(host, thread).count == 0) == background) {
             add_thread(host, thread);
         }

@@ -121,6 +121,26 @@ static int compare_rows(const void *first, const void *second, const void *conte
     return order ? order : compare_i64(a->global_tid, b->global_tid);
 }
 
+/* Millions of rows are sorted by their starts alone, and only those that tie are compared. */
+static joined_row *in_time_order(const joined_rows *joined)
+{
+    size_t count = joined->rows.count;
+    keyed_row *order = UNSET_ARRAY(joined->scratch, keyed_row, count);
+    for (uint32_t i = 0; i < count; i++) {
+        order[i] = (keyed_row){joined->rows.items[i].start_ns, i};
+    }
+    sort_keyed_rows(joined->scratch, order, count);
+    joined_row *rows = UNSET_ARRAY(joined->scratch, joined_row, count);
+    for (size_t i = 0, first_tie = 0; i < count; i++) {
+        rows[i] = joined->rows.items[order[i].row];
+        if (i + 1 == count || order[i + 1].key != order[i].key) {
+            sort_items(joined->scratch, rows + first_tie, i + 1 - first_tie, sizeof *rows, compare_rows, NULL);
+            first_tie = i + 1;
+        }
+    }
+    return rows;
+}
+
 /* MPI_Sendrecv has a row for each direction, and MPI_Waitall one for each request. */
 static bool is_same_call(const joined_row *a, const joined_row *b)
 {
@@ -130,8 +150,7 @@ static bool is_same_call(const joined_row *a, const joined_row *b)
 static call_events library_calls_from(arena *scratch, const trace_tables *traces)
 {
     joined_rows joined = join_tables(scratch, traces);
-    joined_row *rows = joined.rows.items;
-    sort_items(scratch, rows, joined.rows.count, sizeof *rows, compare_rows, NULL);
+    joined_row *rows = joined.rows.items = in_time_order(&joined);
     size_t kept = 0;
     for (size_t i = 0; i < joined.rows.count; i++) {
         if (kept > 0 && times_are_valid(rows[i].start_ns, rows[i].end_ns) && is_same_call(&rows[kept - 1], &rows[i])) {

@@ -70,25 +70,24 @@ row_list calls_during(const scope *within, const call_table *calls, uint32_t thr
     return end > first ? (row_list){own.items + first, end - first} : (row_list){0};
 }
 
-static int by_thread_and_time(const void *a, const void *b, const void *context)
-{
-    const sample_events *samples = context;
-    uint32_t first = *(const uint32_t *)a;
-    uint32_t second = *(const uint32_t *)b;
-    int order = compare_i64(samples->thread[first], samples->thread[second]);
-    return order ? order : compare_i64(samples->time_ns[first], samples->time_ns[second]);
-}
-
 static void index_samples(evidence_reader *reader)
 {
     const sample_events *samples = &reader->events->samples;
+    VECTOR(keyed_row) order = {0};
     for (uint32_t row = 0; row < samples->count; row++) {
         if (times_are_valid(samples->time_ns[row], samples->time_ns[row])) {
-            VECTOR_PUSH(reader->scratch, reader->samples, row);
+            VECTOR_PUSH(reader->scratch, order, (keyed_row){samples->time_ns[row], row});
         }
     }
-    uint32_t *rows = reader->samples.items;
-    sort_items(reader->scratch, rows, reader->samples.count, sizeof *rows, by_thread_and_time, samples);
+    sort_keyed_rows(reader->scratch, order.items, order.count);
+    for (size_t i = 0; i < order.count; i++) {
+        order.items[i].key = samples->thread[order.items[i].row];
+    }
+    sort_keyed_rows(reader->scratch, order.items, order.count);
+    for (size_t i = 0; i < order.count; i++) {
+        VECTOR_PUSH(reader->scratch, reader->samples, order.items[i].row);
+    }
+    const uint32_t *rows = reader->samples.items;
     VECTOR(int64_t) pauses = {0};
     for (size_t i = 1; i < reader->samples.count; i++) {
         if (samples->thread[rows[i]] == samples->thread[rows[i - 1]] && samples->is_running[rows[i]] &&
