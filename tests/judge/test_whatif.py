@@ -365,3 +365,22 @@ def test_skew_between_gpus_is_not_step_time(nsift, build_profile):
     found = summary(nsift, build_profile(rank(0, 0) + rank(1, 4)))
     assert (found["before_ms"], found["steps"]) == (8 * 10 + 4, 8)
     assert found["step_before_ms"] == approx(10)
+
+
+def test_a_late_window_starts_from_the_recorded_state(nsift, build_profile):
+    """Rank 0 joins each collective 4 ms before rank 1. One window starts between the two, and one after both."""
+
+    def rank(device, compute_ms):
+        compute = f"kernel 1 {1 + compute_ms} gemm launch=0.5:0.6"
+        reduce = f"kernel {1 + compute_ms} 9 ncclDevKernel_AllReduce_Sum_f32_RING_LL launch=0.7:0.8"
+        return f"set pid={100 + device} device={device}\nrepeat 50 10\n{compute}\n{reduce}\nsync 0.9 9\nend\n"
+
+    path = build_profile(rank(0, 2) + rank(1, 6))
+    for start_ms in (406, 408):
+        found = summary(nsift, path, "--trim", f"{start_ms}ms", "429ms", "--scale", "communication=0.5")
+        assert found["replay_error_pct"] == approx(0, abs=0.01)
+        # Each of three collectives has 2 ms of its own after the last rank comes, and loses half of that.
+        assert found["after_ms"] == approx(429 - start_ms - 3, abs=0.01)
+    # Rank 0's next kernel follows a collective that was over before this window, and ended when rank 1 let it.
+    found = summary(nsift, path, "--trim", "409.5ms", "413ms", "--device", "0", "--scale", "gemm=0.5")
+    assert (found["replay_error_pct"], found["after_ms"]) == approx((0, 1.5 + 1), abs=0.01)
