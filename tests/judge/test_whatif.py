@@ -376,11 +376,45 @@ def test_a_late_window_starts_from_the_recorded_state(nsift, build_profile):
         return f"set pid={100 + device} device={device}\nrepeat 50 10\n{compute}\n{reduce}\nsync 0.9 9\nend\n"
 
     path = build_profile(rank(0, 2) + rank(1, 6))
-    for start_ms in (406, 408):
+    for start_ms, own_ms in ((406, 2 + 2 + 2), (408, 1 + 2 + 2)):
         found = summary(nsift, path, "--trim", f"{start_ms}ms", "429ms", "--scale", "communication=0.5")
         assert found["replay_error_pct"] == approx(0, abs=0.01)
-        # Each of three collectives has 2 ms of its own after the last rank comes, and loses half of that.
-        assert found["after_ms"] == approx(429 - start_ms - 3, abs=0.01)
+        # A collective has 2 ms of its own after the last rank comes, and loses half of what lies in the window.
+        assert found["after_ms"] == approx(429 - start_ms - own_ms / 2, abs=0.01)
+    # No rank waits any more in this window.
+    assert summary(nsift, path, "--trim", "408ms", "409ms", "--fix", "no_stragglers")["after_ms"] == approx(1)
     # Rank 0's next kernel follows a collective that was over before this window, and ended when rank 1 let it.
     found = summary(nsift, path, "--trim", "409.5ms", "413ms", "--device", "0", "--scale", "gemm=0.5")
     assert (found["replay_error_pct"], found["after_ms"]) == approx((0, 1.5 + 1), abs=0.01)
+
+
+CUT_BY_THE_WINDOW = """
+copy 1 101 h2d 1GB launch=0.5:0.6
+kernel 101.001 201 gemm launch=0.7:0.8
+sync 1 201.001
+range 202 600 prepare
+api 400 400.01 cudaMemsetAsync
+kernel 601 611 gemm launch=600.9:600.995
+"""
+
+
+@pytest.mark.parametrize(
+    ("window", "change", "after_ms"),
+    [
+        ((40, 50), "--scale=copies=0.5", 5),
+        ((90, 101), "--scale=copies=2", 22),
+        ((90, 101), "--fix=faster_link", 5.5),
+        ((90, 111), "--scale=gemm=0.5", 11 + 5),
+        ((150, 201), "--scale=compute=0.1", 5.1),
+        ((150, 201), "--scale=compute=0.5 --scale=gemm=0.5", 51 / 4),
+        ((81, 121), "--fix=overlap_copies", 20),
+        # The host's work goes on past the window's end, into a further call in the first two.
+        ((101, 300), "--fix=host_work", 100),
+        ((101, 301), "--scale=host=0.5", 100 + 50),
+        ((101, 501), "--scale=host=0.5", 100 + 150),
+        ((301, 611), "--scale=host=0.5", 150 + 10),
+    ],
+)
+def test_only_the_part_inside_the_window_changes(nsift, build_profile, window, change, after_ms):
+    found = summary(nsift, build_profile(CUT_BY_THE_WINDOW), "--trim", *(f"{ms}ms" for ms in window), *change.split())
+    assert found["after_ms"] == approx(after_ms, abs=0.15)

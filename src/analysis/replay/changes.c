@@ -25,10 +25,35 @@ static float *cut_of(replay_changes *changes, duration_kind kind, uint32_t index
     return &changes->cut[kind][index];
 }
 
+static double share_inside(const replay_changes *changes, interval span)
+{
+    interval window = changes->within->window;
+    if (span.start_ns >= window.start_ns && span.end_ns <= window.end_ns) {
+        return 1;
+    }
+    int64_t inside_ns = interval_length(interval_clip(span, window));
+    return inside_ns > 0 ? (double)inside_ns / (double)interval_length(span) : 0;
+}
+
+double changeable_share(const replay_changes *changes, duration_kind kind, uint32_t index)
+{
+    const run_graph *graph = changes->graph;
+    if (kind == OF_OP_DELAY) {
+        int64_t since_ns = graph_last_need(graph, index).since_ns;
+        return since_ns == NO_VALUE ? 0
+                                    : share_inside(changes, (interval){since_ns, graph->ops->items[index].start_ns});
+    }
+    return share_inside(changes, kind == OF_HOST_WORK   ? graph_host_work(graph, index)
+                                 : kind == OF_CALL_WORK ? graph_call_work(graph, index)
+                                                        : graph_op_work(graph, index));
+}
+
+/* Scales what is left of the part in the window. */
 static void multiply(replay_changes *changes, duration_kind kind, uint32_t index, double factor)
 {
     float *cut = cut_of(changes, kind, index);
-    *cut = (float)(1 - (1 - (double)*cut) * factor);
+    double inside = changeable_share(changes, kind, index);
+    *cut = (float)(inside - (inside - (double)*cut) * factor);
 }
 
 /* Two causes in one stretch of host work each take their own part of it. */
@@ -37,7 +62,8 @@ static void subtract(replay_changes *changes, duration_kind kind, uint32_t index
     if (part_ns != 0) {
         float *cut = cut_of(changes, kind, index);
         double sum = (double)*cut + part_ns / (double)interval_length(whole);
-        *cut = sum < 1 ? (float)sum : 1;
+        double inside = share_inside(changes, whole);
+        *cut = (float)(sum < inside ? sum : inside);
     }
 }
 
@@ -150,8 +176,8 @@ static void cut_ops(replay_changes *changes, op_list ops, const stretch_change *
         const gpu_op *op = ops.items[i];
         uint32_t index = index_of(changes, op);
         bool is_cut = op_is_transfer(op) ? change->cuts_copies : op_is_compute(op) || change->cuts_communication;
-        interval work = graph_op_work(changes->graph, index);
-        int64_t part_ns = is_cut && !is_all_idle ? overlap_ns(&busy, work) : 0;
+        interval work = interval_clip(graph_op_work(changes->graph, index), changes->within->window);
+        int64_t part_ns = is_cut && !is_all_idle && interval_length(work) > 0 ? overlap_ns(&busy, work) : 0;
         if (part_ns > 0 && change->are_stalls && op_is_compute(op)) {
             part_ns += pauses_between(&busy, work);
         }

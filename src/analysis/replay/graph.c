@@ -470,13 +470,7 @@ static const void *build_for_window(scope *within)
 {
     static const char key;
     run_graph *graph = arena_copy(within->memory, profile_memo(within->capture, &key, build_graph), sizeof *graph);
-    graph->begin_ns = graph->outset_ns = within->window.start_ns;
-    for (size_t i = 0; i < within->ops.count; i++) {
-        const gpu_op *op = within->ops.items[i];
-        uint32_t call = graph->launches[op - graph->ops->items];
-        int64_t launch_ns = call == NO_ID ? op->start_ns : graph->calls->start_ns[call];
-        graph->outset_ns = min_i64(graph->outset_ns, min_i64(op->start_ns, launch_ns));
-    }
+    graph->begin_ns = within->window.start_ns;
     return graph;
 }
 

@@ -74,10 +74,7 @@ typedef struct {
     size_t collective_count;
     VECTOR(mpi_seat) seats;
     VECTOR(mpi_meeting) meetings;
-    /* These alone depend on the scope. */
-    int64_t begin_ns;  /* The window's start: a thread's work before its first call is counted from here. */
-    int64_t outset_ns; /* That, or the start of the window's earliest operation or launch. No change moves anything
-                          earlier. */
+    int64_t begin_ns; /* The window's start, which alone depends on the scope. A thread's first work counts from it. */
 } run_graph;
 
 /* Of the whole profile. It is built once, for all its scopes. */

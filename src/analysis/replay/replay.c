@@ -29,7 +29,7 @@ typedef struct {
     const gpu_op *ops;
     const call_table *calls;
     run_resource probed;
-    int64_t now_ns; /* In the capture: all that started earlier has been replayed, or is before the outset. */
+    int64_t now_ns; /* In the capture: all that started earlier has been replayed, or is before the window. */
     uint32_t first_op;
     uint32_t next_op;
     int64_t *op_done_ns; /* From `first_op` to there: the end, if no other rank is waited for. */
@@ -48,20 +48,6 @@ replay_changes *replay_changes_new(arena *memory, scope *within)
     return changes;
 }
 
-/* What comes after the window cannot move its end, so only its start cuts. */
-static double share_in_window(const player *play, duration_kind kind, uint32_t index)
-{
-    const run_graph *graph = play->graph;
-    interval span = kind == OF_HOST_WORK   ? graph_host_work(graph, index)
-                    : kind == OF_CALL_WORK ? graph_call_work(graph, index)
-                                           : graph_op_work(graph, index);
-    if (kind == OF_OP_DELAY || interval_length(span) == 0) {
-        return span.start_ns > graph->begin_ns;
-    }
-    return (double)interval_length((interval){max_i64(span.start_ns, graph->begin_ns), span.end_ns}) /
-           (double)interval_length(span);
-}
-
 static ALWAYS_INLINE int64_t changed(const player *play, duration_kind kind, uint32_t index, int64_t length_ns,
                                      run_resource resource)
 {
@@ -72,7 +58,7 @@ static ALWAYS_INLINE int64_t changed(const player *play, duration_kind kind, uin
     }
     double factor = cut ? 1 - (double)cut[index] : 1;
     if (is_probed) {
-        factor *= 1 - PROBE_PCT / 100.0 * share_in_window(play, kind, index);
+        factor -= PROBE_PCT / 100.0 * (factor - 1 + changeable_share(play->changes, kind, index));
     }
     double changed_ns = factor * (double)length_ns;
     return factor == 1 ? length_ns : (int64_t)(changed_ns < 1e15 ? changed_ns : 1e15);
@@ -93,11 +79,26 @@ static inline bool is_hidden(const player *play, const gpu_op *op)
            interval_touches(op_span(op), play->changes->within->window);
 }
 
+/* Of the operation's own time, as recorded. */
+static inline int64_t inside_ns(const player *play, uint32_t index)
+{
+    return interval_length(interval_clip(graph_op_work(play->graph, index), play->changes->within->window));
+}
+
 static inline int64_t op_length(const player *play, uint32_t index)
 {
     const gpu_op *op = &play->ops[index];
     int64_t length_ns = interval_length(graph_op_work(play->graph, index));
-    return is_hidden(play, op) ? 0 : changed(play, OF_OP_WORK, index, length_ns, resource_of(op));
+    return is_hidden(play, op) ? length_ns - inside_ns(play, index)
+                               : changed(play, OF_OP_WORK, index, length_ns, resource_of(op));
+}
+
+/* What a stretch of the operation inside the window takes, if all its own time takes `length_ns`. */
+static int64_t stretch_after(const player *play, uint32_t index, int64_t stretch_ns, int64_t length_ns)
+{
+    int64_t was_ns = inside_ns(play, index);
+    int64_t now_ns = was_ns + length_ns - interval_length(graph_op_work(play->graph, index));
+    return was_ns > 0 ? llround((double)stretch_ns / (double)was_ns * (double)max_i64(0, now_ns)) : 0;
 }
 
 static inline void place_op(player *play, uint32_t index, int64_t start_ns)
@@ -127,10 +128,10 @@ static int64_t op_end(const player *play, uint32_t index)
     const run_graph *graph = play->graph;
     int64_t start_ns = op_start(play, index);
     uint32_t collective = collective_of(play, index);
-    if (collective != NO_ID &&
-        graph_op_work(graph, index).start_ns == play->ops[graph->last_arrival[collective]].start_ns) {
-        if (play->changes->ranks_are_free && op->end_ns > play->changes->within->window.start_ns) {
-            start_ns += max_i64(0, play->changes->within->window.start_ns - op->start_ns);
+    int64_t own_from_ns = graph_op_work(graph, index).start_ns;
+    if (collective != NO_ID && own_from_ns == play->ops[graph->last_arrival[collective]].start_ns) {
+        if (play->changes->ranks_are_free && own_from_ns > graph->begin_ns) {
+            start_ns += max_i64(0, graph->begin_ns - op->start_ns);
         } else {
             start_ns = max_i64(start_ns, play->arrival_ns[collective]);
         }
@@ -148,11 +149,14 @@ static int64_t op_progress(const player *play, uint32_t index, int64_t time_ns)
     if (time_ns <= op->start_ns) {
         return start_ns;
     }
-    if (time_ns < graph_op_work(play->graph, index).start_ns && !play->changes->ranks_are_free) {
+    interval done = {graph_op_work(play->graph, index).start_ns, time_ns};
+    if (time_ns < done.start_ns && !play->changes->ranks_are_free) {
         return start_ns + time_ns - op->start_ns; /* The last rank may not have been replayed yet. */
     }
-    double done = (double)(time_ns - op->start_ns) / (double)op_duration(op);
-    return start_ns + llround(done * (double)(op_end(play, index) - start_ns));
+    int64_t length_ns = op_length(play, index);
+    int64_t done_inside_ns = interval_length(interval_clip(done, play->changes->within->window));
+    return op_end(play, index) - length_ns + interval_length(done) - done_inside_ns +
+           stretch_after(play, index, done_inside_ns, length_ns);
 }
 
 /* When the operation is as far along as it was at that instant of the capture. */
@@ -176,7 +180,9 @@ static ALWAYS_INLINE int64_t call_end_unheld(const player *play, uint32_t call, 
 {
     const run_graph *graph = play->graph;
     interval work = graph_call_work(graph, call);
-    if (!(graph->call_flags[call] & CALL_BLOCKS && is_unblocked(play, call))) {
+    if (graph->call_flags[call] & CALL_BLOCKS && is_unblocked(play, call)) {
+        ready_ns = max_i64(ready_ns, min_i64(work.start_ns, graph->begin_ns));
+    } else {
         for (need_list need = graph->call_needs[call]; need.op != NO_ID; need = needs_rest(graph, need)) {
             ready_ns = max_i64(ready_ns, op_reaches(play, need.op, work.end_ns));
         }
@@ -235,17 +241,20 @@ static void start_call(player *play, uint32_t call)
     if (graph->call_flags[call] & CALL_MEETS) {
         const mpi_seat *seat = &graph->seats.items[graph_tie(graph, call)->seat];
         interval wait = {seat->call.start_ns, graph->meetings.items[seat->meeting].last_start_ns};
-        work_ns -= interval_length(interval_clip(wait, work));
-        if (!play->changes->ranks_are_free || wait.end_ns < play->changes->within->window.start_ns) {
+        if (play->changes->ranks_are_free && wait.end_ns >= graph->begin_ns) {
+            wait = interval_clip(wait, play->changes->within->window);
+        } else {
             met_ns = last_arrival(play, seat->meeting) +
                      changed(play, OF_HOST_WORK, call, work.end_ns - wait.end_ns, RESOURCE_HOST);
         }
+        work_ns -= interval_length(interval_clip(wait, work));
     }
     int64_t start_ns = previous == NO_ID ? work.start_ns : call_end(play, previous);
     if (graph->call_flags[call] & CALL_RESUMES) {
         const call_tie *tie = graph_tie(graph, call);
         start_ns += tie->awake_ns;
         if (is_unblocked(play, call)) {
+            start_ns = max_i64(start_ns, min_i64(work.start_ns, graph->begin_ns));
             work_ns -= tie->waking_ns;
         } else {
             start_ns = max_i64(start_ns, op_reaches(play, tie->drained, work.start_ns));
@@ -298,8 +307,7 @@ static void start_op(player *play, uint32_t index)
         start_ns = max_i64(start_ns, op_reaches(play, need.op, op->start_ns) + gap_ns);
     }
     /* Work that left the window at its start would count as a gain. */
-    int64_t earliest_ns = min_i64(op->start_ns, graph->begin_ns);
-    start_ns = max_i64(start_ns, earliest_ns);
+    start_ns = max_i64(start_ns, graph->begin_ns);
     place_op(play, index, start_ns);
     play->running[op->gpu] = op_is_migration(op) ? play->running[op->gpu] : index;
     if (collective_of(play, index) != NO_ID) {
@@ -345,19 +353,18 @@ static int64_t start_of_call(const void *starts_ns, size_t at)
     return ((const int64_t *)starts_ns)[at];
 }
 
-/* What started before the outset keeps its recorded times. */
+/* What started before the window keeps its recorded times. */
 static void play_all(player *play)
 {
     const run_graph *graph = play->graph;
     int64_t window_end_ns = play->changes->within->window.end_ns;
     int64_t horizon_ns = horizon_of(play);
-    play->first_op = (uint32_t)search_from(play->ops, graph->ops->count, start_of_op, graph->outset_ns, 0);
+    play->first_op = (uint32_t)search_from(play->ops, graph->ops->count, start_of_op, graph->begin_ns, 0);
     for (size_t collective = 0; collective < graph->collective_count; collective++) {
         uint32_t last = graph->last_arrival[collective];
         play->arrival_ns[collective] = last < play->first_op ? play->ops[last].start_ns : NO_VALUE;
     }
-    uint32_t call =
-        (uint32_t)search_from(play->calls->start_ns, play->calls->count, start_of_call, graph->outset_ns, 0);
+    uint32_t call = (uint32_t)search_from(play->calls->start_ns, play->calls->count, start_of_call, graph->begin_ns, 0);
     for (uint32_t op = play->first_op; op < graph->ops->count && play->ops[op].start_ns <= horizon_ns; op++) {
         for (; call < play->calls->count && play->calls->start_ns[call] <= play->ops[op].start_ns; call++) {
             if (graph->call_flags[call] & CALL_IN_GRAPH) {
@@ -372,7 +379,7 @@ static void play_all(player *play)
     }
 }
 
-/* Where the window's end moves to: with the last work in it, and in proportion within the gap after that. */
+/* Where the window's end moves to: with the last work in it, or in a gap, to as long before the next work as it was. */
 static int64_t window_end(const player *play, op_list ops, const scoped_gpu *gpu, interval window)
 {
     while (ops.count > 0 && ops.items[ops.count - 1]->start_ns >= window.end_ns) {
@@ -390,8 +397,7 @@ static int64_t window_end(const player *play, op_list ops, const scoped_gpu *gpu
     if (next == NO_ID) {
         return now_ns + window.end_ns - was_ns;
     }
-    double inside = (double)(window.end_ns - was_ns) / (double)(play->ops[next].start_ns - was_ns);
-    return now_ns + llround(inside * (double)max_i64(0, op_start(play, next) - now_ns));
+    return max_i64(now_ns, op_start(play, next) - (play->ops[next].start_ns - window.end_ns));
 }
 
 double steps_in_window(scope *within)
@@ -441,7 +447,9 @@ static int64_t hidden_work_ns(const player *play, op_list ops, run_resource reso
             int64_t before_ns = busy[lane].length_ns;
             union_meter_add(&busy[lane],
                             interval_clip(graph_op_work(play->graph, index), play->changes->within->window));
-            lane_ns[lane] += changed(play, OF_OP_WORK, index, busy[lane].length_ns - before_ns, resource);
+            int64_t length_ns =
+                changed(play, OF_OP_WORK, index, interval_length(graph_op_work(play->graph, index)), resource);
+            lane_ns[lane] += stretch_after(play, index, busy[lane].length_ns - before_ns, length_ns);
             most_ns = max_i64(most_ns, lane_ns[lane]);
         }
     }

@@ -20,7 +20,7 @@ typedef struct {
     arena *memory;
     scope *within;
     const run_graph *graph;
-    float *cut[DURATION_KINDS]; /* By operation or call: the share that goes. NULL while nothing does. */
+    float *cut[DURATION_KINDS]; /* By operation or call: the share that goes, all from inside the window. Or NULL. */
     bool *is_unblocked;         /* By call; or NULL. */
     bool ranks_are_free;        /* No rank waits for another, and the job takes as long as its median rank. */
     bool hides_copies;          /* They hold nothing up, but the link must still carry them. */
@@ -30,6 +30,9 @@ typedef struct {
 replay_changes *replay_changes_new(arena *memory, scope *within);
 
 /* changes.c */
+/* The share of a duration that lies in the window, and so can change. */
+double changeable_share(const replay_changes *changes, duration_kind kind, uint32_t index);
+
 void change_by_name(replay_changes *changes, named_change which);
 
 /* CHANGE_CUDA_GRAPHS, for launches that are no further apart than this. */
