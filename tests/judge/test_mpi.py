@@ -170,3 +170,9 @@ def test_summaries_of_ranks_keep_their_time_in_mpi(nsift, build_profile, tmp_pat
 
 def test_a_trace_of_mpi_clears_no_rank(nsift, build_profile):
     assert nsift.json("ranks", build_profile(lock_step((9.9, 9.9))))["status"] == "unavailable"
+
+
+def test_a_call_that_the_window_cuts_keeps_its_duration(nsift, build_profile):
+    profile = build_profile("kernel 0 30 k\nmpi 1 9 MPI_Barrier\nmpi 12 14 MPI_Barrier")
+    [row] = nsift.skill("mpi_breakdown", profile, "--trim", "8ms", "20ms")["rows"]
+    assert (row["total_ms"], row["avg_us"], row["max_us"]) == approx((1 + 2, 5000, 8000))

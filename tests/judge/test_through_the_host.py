@@ -155,6 +155,16 @@ def test_other_engines_beside_kernels_are_healthy(diagnose, statement):
     assert problems(diagnose(f"repeat 20 10\nkernel 1 10.99 k launch=0.5:0.6\n{statement}\nend")) == []
 
 
+def test_a_decoder_that_is_created_again_and_again_is_to_be_reused(diagnose):
+    primary = diagnose(pauses("video 20 100 cuvidCreateDecoder"))["primary"]
+    assert primary["id"] == "video_engine" and "reuse" in primary["advice"] and "in flight" not in primary["advice"]
+
+
+def test_a_traced_decoder_is_not_asked_to_be_traced(diagnose):
+    primary = diagnose(pauses("", "ConvertNV12BLtoNV12") + "\nvideo 5000 5001 cuvidMapVideoFrame64")["primary"]
+    assert primary["id"] == "video_engine" and "nvvideo" not in primary["advice"]
+
+
 def test_an_untraced_decoder_is_known_by_its_kernel(diagnose):
     answer = diagnose(pauses("", "ConvertNV12BLtoNV12"))
     assert named(answer) == ("video_engine", "ConvertNV12BLtoNV12")
@@ -241,3 +251,10 @@ def test_a_traces_python_stacks_name_the_work(nsift, tmp_path, frame, cause):
 def test_a_thread_that_is_sampled_unevenly_is_not_taken_for_blocked(diagnose):
     samples = "repeat 36 0.25 sample 1 spin\nrepeat 27 1.5 sample 10.5 pack_buffer"
     assert named(diagnose(training(samples, step=""))) == ("host_work", "pack_buffer")
+
+
+def test_a_stall_in_the_middle_of_a_run_is_no_cost_of_setting_up(nsift, build_profile):
+    profile = build_profile('repeat 20 500\nrange 1 400 "step {i}"\nkernel 1 10 k launch=1:1.01\nend')
+    assert "setting up" not in json.dumps(nsift.json("diagnose", profile, "--step", "10"))
+    alone = build_profile("kernel 1 10 k launch=1:1.01\nkernel 501 510 other launch=501:501.01")
+    assert "setting up" in json.dumps(nsift.json("diagnose", alone, "--whole-run"))

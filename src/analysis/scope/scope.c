@@ -122,10 +122,13 @@ static interval cut_to_capture(scope *notes, interval asked, interval whole)
     interval events = profile_event_span(notes->capture);
     int64_t blank_ns = interval_length(window) - interval_length(interval_clip(window, events));
     if (blank_ns > interval_length(window) / 10) {
-        add_warning(notes, text_format(memory,
-                                       "The profile has events only from %s. The other %s of the window count as idle, "
-                                       "though nothing may have been traced then.",
-                                       span_text(memory, events), display_ms(memory, ns_to_ms(blank_ns))));
+        add_warning(
+            notes,
+            text_format(
+                memory,
+                "The profile has GPU work, calls and ranges only from %s. The other %s of the window count as idle, "
+                "though nothing may have been traced then.",
+                span_text(memory, events), display_ms(memory, ns_to_ms(blank_ns))));
     }
     return window;
 }

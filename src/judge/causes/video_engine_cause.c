@@ -33,6 +33,17 @@ static void claim(diagnosis *exam, draft *found)
     }
 }
 
+static bool sets_up(const char *call)
+{
+    static const char *const verbs[] = {"Create", "Destroy", "Open", "Initialize", "Caps"};
+    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
+        if (text_contains_folded(call, verbs[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void describe(diagnosis *exam, draft *found)
 {
     const code_tally *traced = found->notes;
@@ -45,7 +56,8 @@ static void describe(diagnosis *exam, draft *found)
     }
     if (traced_ms > 0) {
         place_in_code(exam, found, traced->most);
-    } else {
+        found->advice_key = sets_up(traced->most.name) ? MSG_VIDEO_ENGINE_ADVICE_SET_UP : found->advice_key;
+    } else if (!traced) {
         found->advice_key = MSG_VIDEO_ENGINE_ADVICE_UNTRACED;
     }
 }

@@ -63,7 +63,7 @@ bool is_os_call(const char *name)
 
 bool is_after_warm_up(const diagnosis *exam, interval span)
 {
-    const step_series *steps = &scope_steps(exam->within)->job;
+    const step_series *steps = &scope_all_steps(exam->within)->job; /* A narrow window holds too few to tell. */
     const run_phase *judged = exam->within == exam->given ? NULL : scope_phases(exam->given)->main;
     return (judged && judged->kind == PHASE_PASS) ||
            (steps->steady.count >= STEADY_STEPS && interval_touches(span, steps->steady_window));

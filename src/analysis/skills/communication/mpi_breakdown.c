@@ -7,6 +7,7 @@
 
 typedef struct {
     tally calls; /* By process and name; durations are clipped to the window. */
+    tally whole; /* And here they are not. */
     int64_t size_bytes;
     bool has_sizes;
     int64_t exposed_ns;
@@ -78,6 +79,7 @@ static tally_table group_calls(skill_run *run, process_facts *processes)
         uint32_t process = scope_thread(run->within, library->thread[row])->process;
         interval span = interval_clip(call_span(library, row), run->within->window);
         call_group *group = tallies_add(&groups, process, library->name[row], interval_length(span));
+        tally_count(&group->whole, interval_length(call_span(library, row)));
         group->has_sizes |= library->size_bytes[row] != NO_VALUE;
         group->size_bytes = add_saturating(group->size_bytes, max_i64(0, library->size_bytes[row]));
         group->exposed_ns = add_saturating(group->exposed_ns,
@@ -120,8 +122,8 @@ static void add_row(skill_run *run, const process_facts *facts, const call_group
     row->calls = group->calls.count;
     row->total_ms = ns_to_ms(group->calls.total);
     row->exposed_ms = ns_to_ms(facts->gpu ? group->exposed_ns : NO_VALUE);
-    row->avg_us = tally_mean(&group->calls, 1e3);
-    row->max_us = ns_to_us(group->calls.max);
+    row->avg_us = tally_mean(&group->whole, 1e3);
+    row->max_us = ns_to_us(group->whole.max);
     row->total_bytes = group->has_sizes ? group->size_bytes : NO_VALUE;
     row->cuda_calls = group->cuda_calls;
     row->cuda_ms = ns_to_ms(group->cuda_ns);
@@ -167,7 +169,8 @@ const skill mpi_breakdown_skill = {
     .name = "mpi_breakdown",
     .group = "Communication",
     .question = "How long does each rank spend in MPI, in which calls, and does its GPU compute meanwhile?",
-    .method = "Times each process's MPI calls, clipped to the window. A call that is recorded once for each direction "
+    .method = "Times each process's MPI calls; totals are clipped to the window. A call that is recorded once for each "
+              "direction "
               "or request counts once. The summary leaves out MPI_Init, MPI_Finalize and file access, which the rows "
               "list. Time in a call includes waiting for other ranks, which cannot be told from transfer.",
     .input = READS_EVENTS,

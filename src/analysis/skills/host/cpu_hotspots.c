@@ -17,6 +17,10 @@ RECORD(cpu_hotspots_row,
     (PCT, inclusive_pct, "Share of the counted samples with it anywhere on the stack"))
 // clang-format on
 
+enum {
+    MANY_BROKEN_PCT = 10
+};
+
 /* Keyed by (symbol, module). The total is what ranks it. */
 typedef struct {
     tally rank;
@@ -112,6 +116,21 @@ static tally_table count_frames(skill_run *run, const event_stacks *stacks, row_
     return spots;
 }
 
+/* nsys ends a stack that it could not follow with a frame of this name. */
+static void warn_of_broken_stacks(skill_run *run, const tally_table *spots, size_t sample_count)
+{
+    for (size_t i = 0; i < spots->count; i++) {
+        const hotspot *spot = tallies_at(spots, i);
+        double broken_pct = percent_of(spot->stack_count, (int64_t)sample_count);
+        if (broken_pct >= MANY_BROKEN_PCT &&
+            text_equal(scope_text(run->within, (uint32_t)spot->rank.key.second), "[Broken backtraces]")) {
+            skill_warn(run,
+                       "%.0f%% of the stacks break off early, so inclusive_pct can be too low for outer functions.",
+                       broken_pct);
+        }
+    }
+}
+
 static void run_cpu_hotspots(skill_run *run)
 {
     const event_tables *events = scope_events(run->within, NEED_SAMPLES | NEED_SAMPLE_STACKS);
@@ -121,6 +140,7 @@ static void run_cpu_hotspots(skill_run *run)
     }
     row_list chosen = choose_samples(run, &events->samples);
     tally_table spots = count_frames(run, &events->sample_stacks, chosen);
+    warn_of_broken_stacks(run, &spots, chosen.count);
     tallies_rank(&spots);
     size_t count = 0;
     while (count < spots.count && ((const tally *)tallies_at(&spots, count))->total > 0) {

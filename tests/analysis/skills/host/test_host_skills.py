@@ -215,6 +215,14 @@ def test_a_lone_sampled_thread_is_not_saturated(nsift, build_profile):
     assert (result["summary"][0]["basis"], result["rows"][0]["cpu_pct"]) == ("samples", approx(10))
 
 
+def test_hotspots_warn_of_broken_stacks(nsift, build_profile):
+    whole = "kernel 0 1 k\nkernel 9 10 k\nrepeat 3 1 sample 2 decode main"
+    assert not nsift.skill("cpu_hotspots", build_profile(whole))["warnings"]
+    broken = build_profile(f'{whole}\nsample 6 "[Broken backtraces]" module="[Broken backtraces]"')
+    [warning] = nsift.skill("cpu_hotspots", broken)["warnings"]
+    assert warning.startswith("25% of the stacks")
+
+
 def test_hotspots_are_the_samples_taken_while_the_gpu_idles(nsift, build_profile):
     profile = build_profile("""
         kernel 0 4 k
