@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(nsift VERSION 0.1.0 LANGUAGES C)
+project(nsift VERSION 0.2.0 LANGUAGES C)
 
 option(NSIFT_WERROR "Treat warnings as errors" OFF)
 option(NSIFT_TESTS "Configure the test programs (target: test-programs)" ON)

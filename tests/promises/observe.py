@@ -71,6 +71,9 @@ SYSTEMS_CALLS = [
     ("run_stats", VARIED | {"report": "cuda_gpu_kern_sum"}),
     ("query_sql", VARIED | {"query": "SELECT 1 AS one"}),
     ("query_sql", VARIED),
+    ("whatif", {"profile": "loading.sqlite", "fix": ["no_syncs"], "scale": ["compute=0.5"]}),
+    ("draw_timeline", {"profile": "loading.sqlite", "finding": "primary"}),
+    ("list_decisions", {}),
 ]
 EXITS = [
     "loading.sqlite",
@@ -193,6 +196,11 @@ class Observer:
         for kind in ("sqlite", "parquet", "perfetto", "chrome"):
             self.json("export", "varied.sqlite", "-t", kind, "-o", f"exported-{kind}")
         self.json("report", "varied.sqlite", "-o", "report.html")
+        for changes in ([], ["--fix", "data_loading"], ["--fix", "no_syncs", "--scale", "compute=0.5"]):
+            for profile in ("data-loader", "loading", "bare"):
+                self.json("whatif", f"{profile}.sqlite", *changes)
+        self.json("picture", "loading.sqlite", "-o", "picture.png")
+        self.json("optimize", "--history")
         self.json("demo", "--list")
         self.json("demo", "-o", "demo.sqlite")
         self.json("doctor")

@@ -3,7 +3,7 @@
 
 Give it the released binary, never a later build. To cover more, add to inputs.py or observe.py and record each release
 again; its stored files are kept. A field that was null on every input is held only to being there. The Graphics tools
-are recorded against a stand-in for NVIDIA's programs.
+are recorded against a stand-in for NVIDIA's programs. Of `profile`, `chat` and a run of `optimize`, only the flags are.
 """
 
 import pathlib

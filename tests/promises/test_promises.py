@@ -89,7 +89,8 @@ def test_a_baseline_opens_whole(nsift, build_profile, release):
 def test_a_saved_answer_is_checked_whole(nsift, build_profile, release, name):
     saved = release / "stored" / name
     answer = json.loads(saved.read_text(encoding="utf-8"))
-    quoted = {item["field"] for found in [answer["primary"], *answer["findings"]] for item in found["evidence"]}
+    parts = [answer["primary"], *answer["findings"], *answer.get("figures", [])]
+    quoted = {item["field"] for part in parts for item in part["evidence"]}
     claims = nsift.json("verify", build_profile(DESCRIBED["loading"]), saved)["claims"]
     assert quoted and {(claim["field"], claim["verdict"]) for claim in claims} == {(key, "supported") for key in quoted}
     nsift("verify", build_profile(DESCRIBED["slower"]), saved, code=1)
