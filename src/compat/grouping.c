@@ -10,24 +10,25 @@ grouping *grouping_new(const nsys_job *job)
     groups->memory = job->memory;
     groups->strings = job->strings;
     groups->others.memory = arena_new(job->memory);
+    groups->name_count = string_pool_count(job->strings) + 1;
+    groups->first_with_name = NEW_ARRAY(groups->others.memory, uint32_t, groups->name_count);
     return groups;
 }
 
 static uint32_t find_group(grouping *groups, group_key key)
 {
     size_t slot = key.name == NO_ID ? 0 : key.name + 1;
-    while (groups->first_with_name.count <= slot) {
-        VECTOR_PUSH(groups->others.memory, groups->first_with_name, 0);
-    }
-    uint32_t *first = &groups->first_with_name.items[slot];
     uint32_t next = (uint32_t)groups->keys.count;
-    if (*first == 0) {
-        *first = next + 1;
-        return next;
-    }
-    const group_key *known = &groups->keys.items[*first - 1];
-    if (known->prefix == key.prefix && known->detail == key.detail && known->source == key.source) {
-        return *first - 1;
+    if (slot < groups->name_count) {
+        uint32_t *first = &groups->first_with_name[slot];
+        if (*first == 0) {
+            *first = next + 1;
+            return next;
+        }
+        const group_key *known = &groups->keys.items[*first - 1];
+        if (known->prefix == key.prefix && known->detail == key.detail && known->source == key.source) {
+            return *first - 1;
+        }
     }
     uint32_t other = key_index_add(&groups->others, pack_ids(key.name, key.prefix), pack_ids(key.detail, key.source));
     if (other == groups->group_of_other.count) {

@@ -18,7 +18,8 @@ typedef struct {
     VECTOR(uint32_t) samples; /* The group of each; after grouping_finish, its place. */
     uint32_t *first;          /* After grouping_finish: group g has the places from first[g] up to first[g + 1]. */
     /* Most names have one group, which needs no hashing. */
-    VECTOR(uint32_t) first_with_name; /* Group + 1. */
+    uint32_t *first_with_name; /* Group + 1. */
+    size_t name_count;         /* Of that; names that are pooled later are hashed. */
     key_index others;
     VECTOR(uint32_t) group_of_other;
 } grouping;
