@@ -1,12 +1,11 @@
 """`info` counts ranges without keeping them, and a narrow window keeps few. Neither changes a result."""
 
 import json
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import pytest
+from changed_export import changed
 from report_files import Report
 from small_trace import Trace
 from varied_run import params_for, rank, write_run
@@ -48,14 +47,6 @@ def training(nsift, tmp_path_factory):
     path = tmp_path_factory.mktemp("training") / "training.sqlite"
     nsift("demo", "--from", "-", "-o", path, input=TRAINING)
     return path
-
-
-def changed(path, folder, *statements):
-    copy = folder / "changed.sqlite"
-    copy.write_bytes(path.read_bytes())
-    with closing(sqlite3.connect(copy)) as db:
-        db.executescript(";".join(statements))
-    return copy
 
 
 def assert_as_in_a_server(nsift, requests):

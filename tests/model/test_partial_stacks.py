@@ -1,10 +1,10 @@
 """A narrow window reads only its own samples' call chains, where the export has an index to find them by."""
 
-import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
+from changed_export import changed
 
 # A sample every 0.1 ms. Each 10 ms has a function of its own.
 RUN = """
@@ -30,13 +30,6 @@ def reordered(order):
 def run(nsift, tmp_path_factory):
     path = tmp_path_factory.mktemp("sampled") / "run.sqlite"
     nsift("demo", "--from", "-", "-o", path, input=RUN)
-    return path
-
-
-def changed(run, folder, *statements):
-    path = shutil.copy(run, folder / "changed.sqlite")
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript(";".join(statements))
     return path
 
 

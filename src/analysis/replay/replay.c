@@ -348,11 +348,6 @@ static int64_t start_of_op(const void *ops, size_t at)
     return ((const gpu_op *)ops)[at].start_ns;
 }
 
-static int64_t start_of_call(const void *starts_ns, size_t at)
-{
-    return ((const int64_t *)starts_ns)[at];
-}
-
 /* What started before the window keeps its recorded times. */
 static void play_all(player *play)
 {
@@ -364,7 +359,7 @@ static void play_all(player *play)
         uint32_t last = graph->last_arrival[collective];
         play->arrival_ns[collective] = last < play->first_op ? play->ops[last].start_ns : NO_VALUE;
     }
-    uint32_t call = (uint32_t)search_from(play->calls->start_ns, play->calls->count, start_of_call, graph->begin_ns, 0);
+    uint32_t call = (uint32_t)first_at_least(play->calls->start_ns, 0, play->calls->count, graph->begin_ns);
     for (uint32_t op = play->first_op; op < graph->ops->count && play->ops[op].start_ns <= horizon_ns; op++) {
         for (; call < play->calls->count && play->calls->start_ns[call] <= play->ops[op].start_ns; call++) {
             if (graph->call_flags[call] & CALL_IN_GRAPH) {

@@ -1,21 +1,8 @@
 /* Reduces a lane to the slices of one view. Each slice costs two searches, however many events it stands for. */
 #include "analysis/timeline/timeline.h"
+#include "base/collections/search.h"
 
-/* The first position in [low, high) whose number is at least `wanted`, or high. */
-static size_t first_at_least(const int64_t *numbers, size_t low, size_t high, int64_t wanted)
-{
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (numbers[middle] < wanted) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-/* The same, looking first `stride` past `low`: a cell tends to hold about as many events as the one before. */
+/* As first_at_least, looking first `stride` past `low`: a cell tends to hold about as many events as the one before. */
 static size_t gallop(const int64_t *numbers, size_t low, size_t high, int64_t wanted, size_t stride)
 {
     while (stride < high - low && numbers[low + stride] < wanted) {

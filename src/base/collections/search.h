@@ -1,9 +1,23 @@
-/* Searching a sorted list near a known place. */
+/* Searching a sorted list. */
 #ifndef NSIFT_BASE_SEARCH_H
 #define NSIFT_BASE_SEARCH_H
 
 #include "base/number.h"
 #include "platform/compiler.h"
+
+/* The first position in [low, high) whose number is at least `wanted`, or high. */
+static inline size_t first_at_least(const int64_t *numbers, size_t low, size_t high, int64_t wanted)
+{
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (numbers[middle] < wanted) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
 
 /* The first place whose key is not below `key`, or `count`. The search widens from `near` (at most `count`), so its
  * cost depends on the distance and not on the list's length. */

@@ -170,9 +170,8 @@ const skill mpi_breakdown_skill = {
     .group = "Communication",
     .question = "How long does each rank spend in MPI, in which calls, and does its GPU compute meanwhile?",
     .method = "Times each process's MPI calls; totals are clipped to the window. A call that is recorded once for each "
-              "direction "
-              "or request counts once. The summary leaves out MPI_Init, MPI_Finalize and file access, which the rows "
-              "list. Time in a call includes waiting for other ranks, which cannot be told from transfer.",
+              "direction or request counts once. The summary leaves out MPI_Init, MPI_Finalize and file access, which "
+              "the rows list. Time in a call includes waiting for other ranks, which cannot be told from transfer.",
     .input = READS_EVENTS,
     .needs = NEED_OPS | NEED_CALLS | NEED_LIBRARY_CALLS | NEED_RANKS,
     .default_limit = 20,
