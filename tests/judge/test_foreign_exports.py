@@ -1,6 +1,8 @@
 """Faults and healthy runs in shapes unlike the simulator's, in exports that nsift did not write."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from answers import check_answer, check_verifies, problems
@@ -437,3 +439,21 @@ def test_the_gaps_of_one_stream_are_not_blamed_on_the_host(nsift, tmp_path):
     for question, verdict in [("is NCCL exposed", "unknown"), ("is the GPU idle", "unknown"), ("top kernels", "info")]:
         assert nsift.json("ask", tmp_path / "run.sqlite", question, "--stream", "20")["primary"]["verdict"] == verdict
     assert diagnose(nsift, tmp_path, export, "--stream", "7")["primary"]["verdict"] == "fine"
+
+
+@pytest.mark.parametrize("end_s", [1, 2.1])
+def test_time_before_tracing_is_not_the_programs_fault(nsift, tmp_path, end_s):
+    export = Export()
+    rank = Rank(export)
+    rank.work(2000)
+    rank.layers(400, 0.5)
+    diagnose(nsift, tmp_path, export)
+    path = tmp_path / "run.sqlite"
+    with closing(sqlite3.connect(path)) as db:
+        (first_ns,) = db.execute("SELECT min(start) FROM CUPTI_ACTIVITY_KIND_RUNTIME").fetchone()
+        db.executescript("CREATE TABLE ANALYSIS_DETAILS(duration); INSERT INTO ANALYSIS_DETAILS VALUES(3000000000)")
+    answer = nsift.json("diagnose", path, "--trim", 0, end_s)
+    found = answer["primary"]
+    assert (found["id"], found["verdict"], problems(answer)) == ("untraced_time", "unknown", [])
+    assert found["impact_ms"] == pytest.approx(min(first_ns / 1e6, 1000 * end_s), abs=0.001)
+    assert f"--trim {first_ns / 1e9:g}" in found["advice"]
