@@ -44,6 +44,8 @@ struct profile {
     event_stacks call_stacks;
     event_stacks os_call_stacks;
     const uint32_t *call_of_op;
+    const kernel_shape *shapes;
+    const uint32_t *shape_of_kernel; /* By source_row. */
     anomaly_list op_anomalies;
     range_table ranges;
     call_attribution attribution;
@@ -74,6 +76,7 @@ void derive_library_calls(profile *capture, const load_request *asked);
 void derive_overhead(profile *capture, const load_request *asked);
 void derive_ranges(profile *capture, const load_request *asked);
 void derive_call_stacks(profile *capture, const load_request *asked);
+void derive_kernel_shapes(profile *capture, const load_request *asked);
 
 /* By operation: the call with its correlation id, or NO_ID. */
 uint32_t *derive_launches(profile *capture, arena *scratch);

@@ -1,11 +1,6 @@
 /* The parts of an operation or a range that are loaded only when asked for. */
 #include "model/profile.h"
 
-const kernel_shapes *profile_kernel_shapes(profile *capture)
-{
-    return &profile_events(capture, NEED_KERNEL_SHAPES)->shapes;
-}
-
 uint32_t profile_mangled_name(profile *capture, const gpu_op *kernel)
 {
     const uint32_t *names = profile_events(capture, NEED_MANGLED_NAMES)->mangled_names;

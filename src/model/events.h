@@ -115,14 +115,14 @@ typedef struct {
     host_names threads;
 } target_facts;
 
-/* By a kernel's source_row. */
+/* By a kernel's source_row. An importer may leave out any. */
 typedef struct {
     uint32_t *grid[3];
     uint32_t *block[3];
     uint32_t *registers_per_thread;
     uint32_t *static_shared_bytes;
     uint32_t *dynamic_shared_bytes;
-} kernel_shapes;
+} shape_columns;
 
 typedef enum {
     MIGRATION_UNKNOWN,
@@ -222,7 +222,7 @@ typedef struct {
 /* Each member is filled by the need beside it, and is all zero if the format has nothing of the kind. */
 typedef struct {
     target_facts target;                        /* NEED_TARGET; it starts with every number missing. */
-    kernel_shapes shapes;                       /* NEED_KERNEL_SHAPES; never NULL if there are kernels. */
+    shape_columns shapes;                       /* NEED_KERNEL_SHAPES; not kept: see profile_kernel_shape. */
     uint32_t *mangled_names;                    /* NEED_MANGLED_NAMES; by a kernel's source_row. */
     copy_details copies;                        /* NEED_COPY_DETAIL */
     uint32_t *graph[OP_KIND_COUNT];             /* NEED_GRAPH_IDS; by source_row, the graph that ran the operation. */

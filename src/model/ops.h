@@ -62,6 +62,15 @@ typedef struct {
     };
 } gpu_op;
 
+/* How a kernel was launched. What the capture lacks is NO_ID. */
+typedef struct {
+    uint32_t grid[3];
+    uint32_t block[3];
+    uint32_t registers_per_thread;
+    uint32_t static_shared_bytes;
+    uint32_t dynamic_shared_bytes;
+} kernel_shape;
+
 /* A physical GPU that did work. Facts that the capture lacks are NULL or NO_VALUE. */
 typedef struct {
     uint32_t number;        /* What users see and type. */

@@ -5,42 +5,15 @@
 
 #define DERIVED_NEEDS                                                                                                  \
     (NEED_OPS | NEED_CALLS | NEED_LAUNCHES | NEED_RANGES | NEED_OS_CALLS | NEED_LIBRARY_CALLS | NEED_OVERHEAD_CALLS |  \
-     NEED_CALL_STACKS | NEED_OS_CALL_STACKS)
+     NEED_CALL_STACKS | NEED_OS_CALL_STACKS | NEED_KERNEL_SHAPES)
 
 enum {
     MAX_PATH_LABELS = 64
 };
 
-/* The columns that an importer leaves out read as unknown. */
-static void complete_shapes(profile *capture, const load_request *asked)
-{
-    kernel_shapes *shapes = &capture->events.shapes;
-    uint32_t **columns[] = {&shapes->grid[0],
-                            &shapes->grid[1],
-                            &shapes->grid[2],
-                            &shapes->block[0],
-                            &shapes->block[1],
-                            &shapes->block[2],
-                            &shapes->registers_per_thread,
-                            &shapes->static_shared_bytes,
-                            &shapes->dynamic_shared_bytes};
-    size_t rows = capture->ops.count_by_kind[OP_KERNEL] + capture->ops.rejected_by_kind[OP_KERNEL];
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        if (!*columns[i]) {
-            *columns[i] = NEW_ARRAY(asked->memory, uint32_t, rows);
-            for (size_t row = 0; row < rows; row++) {
-                (*columns[i])[row] = NO_ID;
-            }
-        }
-    }
-}
-
 static void load_events(profile *capture, const load_request *asked)
 {
     capture->loader.load_events(capture->loader.context, asked, &capture->events);
-    if (asked->needs & NEED_KERNEL_SHAPES) {
-        complete_shapes(capture, asked);
-    }
 }
 
 static void load_target(profile *capture, const load_request *asked)
@@ -69,7 +42,7 @@ static const struct derivation {
     {NEED_RANGE_PAYLOADS, NEED_RANGES},
     {NEED_OPERATOR_ARGUMENTS, NEED_RANGES},
     {NEED_SAMPLE_STACKS, NEED_SAMPLES},
-    {NEED_KERNEL_SHAPES, NEED_OPS},
+    {NEED_KERNEL_SHAPES, NEED_OPS, derive_kernel_shapes},
     /* All that is kept as it is given, in one pass. */
     {~(DERIVED_NEEDS | NEED_TARGET), NEED_TARGET, load_events},
 };

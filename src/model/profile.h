@@ -68,7 +68,7 @@ const event_stacks *profile_call_stacks(profile *capture);
 const event_stacks *profile_os_call_stacks(profile *capture);
 
 /* Details, each loaded for all operations or ranges when it is first asked for. What is unknown is NO_ID. */
-const kernel_shapes *profile_kernel_shapes(profile *capture);
+const kernel_shape *profile_kernel_shape(profile *capture, const gpu_op *kernel); /* Equal shapes are one pointer. */
 uint32_t profile_mangled_name(profile *capture, const gpu_op *kernel);
 uint32_t profile_graph_of(profile *capture, const gpu_op *op);
 event_arguments profile_op_arguments(profile *capture, const gpu_op *op);

@@ -58,15 +58,12 @@ static void write_op(arena *scratch, const trace_output *to, const gpu_op *op, u
     write_format(to->out, "\"device\": %u, \"context\": %u, \"stream\": %u, \"correlation\": %u", device,
                  stream->context, stream->id, correlation_of(call));
     if (op->kind == OP_KERNEL) {
-        const kernel_shapes *shapes = profile_kernel_shapes(to->capture);
-        uint32_t at = op->source_row;
+        const kernel_shape *shape = profile_kernel_shape(to->capture, op);
         write_format(to->out,
                      ", \"registers per thread\": %u, \"shared memory\": %u, \"grid\": [%u, %u, %u], "
                      "\"block\": [%u, %u, %u]",
-                     shapes->registers_per_thread[at],
-                     shapes->static_shared_bytes[at] + shapes->dynamic_shared_bytes[at], shapes->grid[0][at],
-                     shapes->grid[1][at], shapes->grid[2][at], shapes->block[0][at], shapes->block[1][at],
-                     shapes->block[2][at]);
+                     shape->registers_per_thread, shape->static_shared_bytes + shape->dynamic_shared_bytes,
+                     shape->grid[0], shape->grid[1], shape->grid[2], shape->block[0], shape->block[1], shape->block[2]);
     } else {
         write_format(to->out, ", \"bytes\": %" PRId64, op->size_bytes);
     }

@@ -117,7 +117,6 @@ typedef struct view_job {
     const op_table *ops;
     const call_table *calls;
     const range_table *ranges; /* Only if a column needs them, as with `stored`. */
-    const event_tables *events;
     const char **path_texts;
 } view_job;
 
@@ -182,17 +181,17 @@ static cell launch_cell(const view_job *job, view_column column, uint32_t call)
                          : time_cell(column, call_span(job->calls, call));
 }
 
-static cell configuration_cell(const kernel_shapes *kernels, view_column column, uint32_t row)
+static cell configuration_cell(const kernel_shape *shape, view_column column)
 {
     if (column == SHARED_BYTES) {
-        uint32_t fixed = kernels->static_shared_bytes[row];
-        uint32_t dynamic = kernels->dynamic_shared_bytes[row];
+        uint32_t fixed = shape->static_shared_bytes;
+        uint32_t dynamic = shape->dynamic_shared_bytes;
         return of_number(fixed == NO_ID || dynamic == NO_ID ? NO_VALUE : (int64_t)fixed + dynamic);
     }
     if (column == REGISTERS) {
-        return of_id(kernels->registers_per_thread[row]);
+        return of_id(shape->registers_per_thread);
     }
-    return of_id(column >= BLOCK_X ? kernels->block[column - BLOCK_X][row] : kernels->grid[column - GRID_X][row]);
+    return of_id(column >= BLOCK_X ? shape->block[column - BLOCK_X] : shape->grid[column - GRID_X]);
 }
 
 static cell copy_cell(view_column column, const gpu_op *op)
@@ -242,7 +241,7 @@ static cell op_cell(const view_job *job, view_column column, uint32_t index)
         return enclosing_cell(job, column, links.count > 0 ? links.items[0].range : NO_ID);
     }
     default:
-        return column >= GRID_X ? configuration_cell(&job->events->shapes, column, op->source_row)
+        return column >= GRID_X ? configuration_cell(profile_kernel_shape(job->capture, op), column)
                                 : launch_cell(job, column, scope_launch(job->within, op));
     }
 }
@@ -346,7 +345,7 @@ static void load_events(view_job *job, view_rows rows)
         needs |= column >= GRID_X && column <= SHARED_BYTES ? NEED_KERNEL_SHAPES : 0;
         needs |= column == NAME && rows == OF_RANGES ? NEED_RANGE_TEXTS : 0;
     }
-    job->events = profile_events(job->capture, needs);
+    profile_require(job->capture, needs);
     if (needs_ranges) {
         job->ranges = profile_ranges(job->capture);
         job->path_texts = NEW_ARRAY(job->scratch, const char *, job->ranges->path_count);

@@ -146,9 +146,9 @@ static void details_follow_their_events_into_time_order(void **state)
     assert_int_equal(profile_attribution(capture, &ops[0]).count, 0);
     assert_int_equal(profile_attribution(capture, &ops[1]).count, 1);
 
-    const kernel_shapes *shapes = profile_kernel_shapes(capture); /* The loader gives none. */
-    assert_int_equal(shapes->grid[0][ops[0].source_row], NO_ID);
-    assert_int_equal(shapes->dynamic_shared_bytes[ops[1].source_row], NO_ID);
+    /* The loader gives no shapes. */
+    assert_int_equal(profile_kernel_shape(capture, &ops[0])->grid[0], NO_ID);
+    assert_int_equal(profile_kernel_shape(capture, &ops[1])->dynamic_shared_bytes, NO_ID);
 
     const event_stacks *stacks = profile_call_stacks(capture);
     assert_int_equal(stack_of(stacks, profile_launches(capture)[0]), NO_ID);

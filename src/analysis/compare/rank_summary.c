@@ -45,14 +45,14 @@ typedef struct {
 
 static void put_kernels(arena *scratch, scope *within, op_list ops, summary_kernel_list *records)
 {
-    const kernel_shapes *shapes = profile_kernel_shapes(within->capture);
     tally_table kernels = tallies_new(scratch, sizeof(kernel_sum));
     for (size_t i = 0; i < ops.count; i++) {
         const gpu_op *op = ops.items[i];
         if (op_is_compute(op)) {
             kernel_sum *sum = tallies_add(&kernels, op->name, 0, op_duration(op));
-            sum->blocks =
-                add_saturating(sum->blocks, op->kind == OP_KERNEL ? max_i64(launch_shape_of(shapes, op).blocks, 1) : 1);
+            int64_t blocks =
+                op->kind == OP_KERNEL ? launch_shape_of(profile_kernel_shape(within->capture, op)).blocks : 1;
+            sum->blocks = add_saturating(sum->blocks, max_i64(blocks, 1));
             sum->short_name = op->short_name;
         }
     }

@@ -233,41 +233,44 @@ static call_group *count_call(tally_table *groups, uint64_t shape, const gpu_op 
     return group;
 }
 
-static double call_size(const kernel_shapes *kernels, const gpu_op *op)
+static double call_size(profile *capture, const gpu_op *op)
 {
     if (op->kind != OP_KERNEL) {
         return op->size_bytes > 0 ? (double)op->size_bytes : 1;
     }
+    const kernel_shape *launched = profile_kernel_shape(capture, op);
     double threads = 1;
     for (size_t axis = 0; axis < 3; axis++) {
-        uint32_t blocks = kernels->grid[axis][op->source_row];
-        uint32_t each = kernels->block[axis][op->source_row];
+        uint32_t blocks = launched->grid[axis];
+        uint32_t each = launched->block[axis];
         threads *= blocks == NO_ID || each == NO_ID ? 1 : (double)blocks * each;
     }
     return threads;
 }
 
-static uint64_t shape_key(const kernel_shapes *kernels, const gpu_op *op)
+static uint64_t shape_key(profile *capture, const gpu_op *op)
 {
     if (op->kind != OP_KERNEL) {
         return hash_mix((uint64_t)op->size_bytes, 0);
     }
-    launch_shape shape = launch_shape_of(kernels, op);
+    const kernel_shape *launched = profile_kernel_shape(capture, op);
+    launch_shape shape = launch_shape_of(launched);
     uint64_t key = hash_mix((uint64_t)shape.registers_per_thread, (uint64_t)shape.shared_bytes);
     for (size_t axis = 0; axis < 3; axis++) {
-        key = hash_mix(key, pack_ids(kernels->grid[axis][op->source_row], kernels->block[axis][op->source_row]));
+        key = hash_mix(key, pack_ids(launched->grid[axis], launched->block[axis]));
     }
     return key;
 }
 
-static const char *shape_text(arena *memory, const kernel_shapes *kernels, const gpu_op *op)
+static const char *shape_text(arena *memory, profile *capture, const gpu_op *op)
 {
     if (op->kind != OP_KERNEL) {
         return op->kind == OP_GRAPH ? "unknown" : text_format(memory, "%" PRId64 " bytes", op->size_bytes);
     }
-    const char *grid = launch_sides_text(memory, kernels->grid, op->source_row);
-    const char *block = launch_sides_text(memory, kernels->block, op->source_row);
-    launch_shape shape = launch_shape_of(kernels, op);
+    const kernel_shape *launched = profile_kernel_shape(capture, op);
+    const char *grid = launch_sides_text(memory, launched->grid);
+    const char *block = launch_sides_text(memory, launched->block);
+    launch_shape shape = launch_shape_of(launched);
     if (!grid || !block) {
         return "unknown";
     }
@@ -286,12 +289,11 @@ static void put_calls(named_cost *record, const char *name, const call_group *gr
 
 static void put_kernels(arena *scratch, scope *within, const work_units *found, digest_work *work)
 {
-    const kernel_shapes *launched = profile_kernel_shapes(within->capture);
     tally_table kernels = tallies_new(scratch, sizeof(call_group));
     tally_table shapes = tallies_new(scratch, sizeof(call_group));
     for (size_t i = 0; i < found->ops.count; i++) {
-        count_call(&kernels, 0, found->ops.items[i])->size += call_size(launched, found->ops.items[i]);
-        count_call(&shapes, shape_key(launched, found->ops.items[i]), found->ops.items[i]);
+        count_call(&kernels, 0, found->ops.items[i])->size += call_size(within->capture, found->ops.items[i]);
+        count_call(&shapes, shape_key(within->capture, found->ops.items[i]), found->ops.items[i]);
     }
     tallies_rank(&kernels);
     tallies_rank(&shapes);
@@ -312,7 +314,7 @@ static void put_kernels(arena *scratch, scope *within, const work_units *found, 
         digest_kernel *record = owner == NO_ID ? NULL : ((const call_group *)tallies_at(&kernels, owner))->kept;
         if (record && record->shapes.count < MOST_SHAPES) {
             put_calls(named_cost_add(within->memory, &record->shapes),
-                      shape_text(within->memory, launched, shape->example), shape);
+                      shape_text(within->memory, within->capture, shape->example), shape);
         }
     }
 }

@@ -13,37 +13,36 @@ static int64_t known(uint32_t number)
     return number == NO_ID ? NO_VALUE : (int64_t)number;
 }
 
-static int64_t volume(uint32_t *const sides[3], uint32_t row)
+static int64_t volume(const uint32_t sides[3])
 {
     double product = 1;
     for (size_t axis = 0; axis < 3; axis++) {
-        if (sides[axis][row] == NO_ID || sides[axis][row] == 0) {
+        if (sides[axis] == NO_ID || sides[axis] == 0) {
             return NO_VALUE;
         }
-        product *= sides[axis][row];
+        product *= sides[axis];
     }
     return (int64_t)fmin(product, 0x1p53);
 }
 
-launch_shape launch_shape_of(const kernel_shapes *kernels, const gpu_op *kernel)
+launch_shape launch_shape_of(const kernel_shape *shape)
 {
-    uint32_t row = kernel->source_row;
-    int64_t fixed_bytes = known(kernels->static_shared_bytes[row]);
-    int64_t dynamic_bytes = known(kernels->dynamic_shared_bytes[row]);
+    int64_t fixed_bytes = known(shape->static_shared_bytes);
+    int64_t dynamic_bytes = known(shape->dynamic_shared_bytes);
     return (launch_shape){
-        .blocks = volume(kernels->grid, row),
-        .threads_per_block = volume(kernels->block, row),
-        .registers_per_thread = known(kernels->registers_per_thread[row]),
+        .blocks = volume(shape->grid),
+        .threads_per_block = volume(shape->block),
+        .registers_per_thread = known(shape->registers_per_thread),
         .shared_bytes = fixed_bytes == NO_VALUE || dynamic_bytes == NO_VALUE ? NO_VALUE : fixed_bytes + dynamic_bytes,
     };
 }
 
-const char *launch_sides_text(arena *memory, uint32_t *const sides[3], uint32_t row)
+const char *launch_sides_text(arena *memory, const uint32_t sides[3])
 {
-    if (volume(sides, row) == NO_VALUE) {
+    if (volume(sides) == NO_VALUE) {
         return NULL;
     }
-    return text_format(memory, "%ux%ux%u", sides[0][row], sides[1][row], sides[2][row]);
+    return text_format(memory, "%ux%ux%u", sides[0], sides[1], sides[2]);
 }
 
 static int64_t round_up(int64_t number, int64_t unit)

@@ -2,7 +2,7 @@
 #ifndef NSIFT_ANALYSIS_LAUNCH_SHAPE_H
 #define NSIFT_ANALYSIS_LAUNCH_SHAPE_H
 
-#include "model/events.h"
+#include "model/ops.h"
 
 /* Each is NO_VALUE if the capture lacks it. */
 typedef struct {
@@ -18,10 +18,10 @@ typedef struct {
     const char *limited_by; /* "warps", "registers", "shared memory", "blocks", or NULL. */
 } occupancy;
 
-launch_shape launch_shape_of(const kernel_shapes *kernels, const gpu_op *kernel);
+launch_shape launch_shape_of(const kernel_shape *shape);
 
 /* A kernel's grid or block as "XxYxZ", or NULL. */
-const char *launch_sides_text(arena *memory, uint32_t *const sides[3], uint32_t row);
+const char *launch_sides_text(arena *memory, const uint32_t sides[3]);
 
 occupancy occupancy_of(launch_shape shape, const gpu_device *device);
 

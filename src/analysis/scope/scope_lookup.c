@@ -41,9 +41,9 @@ const event_tables *scope_events(const scope *within, need_set needs)
     return profile_events(within->capture, needs);
 }
 
-const kernel_shapes *scope_kernel_shapes(const scope *within)
+const kernel_shape *scope_kernel_shape(const scope *within, const gpu_op *kernel)
 {
-    return profile_kernel_shapes(within->capture);
+    return profile_kernel_shape(within->capture, kernel);
 }
 
 uint32_t scope_mangled_name(const scope *within, const gpu_op *kernel)

@@ -21,7 +21,7 @@ size_t scope_rejected_ranges(const scope *within); /* Without loading the table.
 const event_tables *scope_events(const scope *within, need_set needs);
 
 /* As their namesakes in model/profile.h. */
-const kernel_shapes *scope_kernel_shapes(const scope *within);
+const kernel_shape *scope_kernel_shape(const scope *within, const gpu_op *kernel);
 uint32_t scope_mangled_name(const scope *within, const gpu_op *kernel);
 uint32_t scope_graph_of(const scope *within, const gpu_op *op);
 event_arguments scope_operator_arguments(const scope *within, uint32_t range);

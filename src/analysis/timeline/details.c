@@ -58,26 +58,24 @@ static void put_range_path(description *about, const char *key, uint32_t range)
     value_set_text(about->facts, key, profile_path_text(about->layout->capture, about->memory, path));
 }
 
-static void put_dimensions(description *about, const char *key, uint32_t *const columns[3], uint32_t row)
+static void put_dimensions(description *about, const char *key, const uint32_t sides[3])
 {
-    if (columns[0][row] != NO_ID) {
-        value_set_text(about->facts, key,
-                       text_format(about->memory, "%u × %u × %u", columns[0][row], columns[1][row], columns[2][row]));
+    if (sides[0] != NO_ID) {
+        value_set_text(about->facts, key, text_format(about->memory, "%u × %u × %u", sides[0], sides[1], sides[2]));
     }
 }
 
 static void describe_kernel(description *about, const gpu_op *op)
 {
     profile *capture = about->layout->capture;
-    const kernel_shapes *kernels = profile_kernel_shapes(capture);
-    uint32_t row = op->source_row;
+    const kernel_shape *shape = profile_kernel_shape(capture, op);
     value_set_text(about->facts, "kernel_name", profile_text(capture, op->name));
     value_set_text(about->facts, "class", kernel_class_name(op->category));
-    put_dimensions(about, "grid", kernels->grid, row);
-    put_dimensions(about, "block", kernels->block, row);
-    value_set_id(about->facts, "registers_per_thread", kernels->registers_per_thread[row]);
-    value_set_id(about->facts, "static_shared_bytes", kernels->static_shared_bytes[row]);
-    value_set_id(about->facts, "dynamic_shared_bytes", kernels->dynamic_shared_bytes[row]);
+    put_dimensions(about, "grid", shape->grid);
+    put_dimensions(about, "block", shape->block);
+    value_set_id(about->facts, "registers_per_thread", shape->registers_per_thread);
+    value_set_id(about->facts, "static_shared_bytes", shape->static_shared_bytes);
+    value_set_id(about->facts, "dynamic_shared_bytes", shape->dynamic_shared_bytes);
 }
 
 static void describe_op(description *about, uint32_t row)

@@ -82,12 +82,11 @@ static const gpu_op *fill_op(const model_tables *from, op_kind kind, size_t row,
 static void fill_kernel(const model_tables *from, size_t row, cell *cells)
 {
     const gpu_op *op = fill_op(from, OP_KERNEL, row, cells);
-    const kernel_shapes *shapes = &from->events->shapes;
-    uint32_t at = op->source_row;
-    CELLS(cells + OP_CELLS, text_cell(from, op->name), text_cell(from, op->short_name), id_cell(shapes->grid[0][at]),
-          id_cell(shapes->grid[1][at]), id_cell(shapes->grid[2][at]), id_cell(shapes->block[0][at]),
-          id_cell(shapes->block[1][at]), id_cell(shapes->block[2][at]), id_cell(shapes->registers_per_thread[at]),
-          id_cell(shapes->static_shared_bytes[at]), id_cell(shapes->dynamic_shared_bytes[at]));
+    const kernel_shape *shape = profile_kernel_shape(from->capture, op);
+    CELLS(cells + OP_CELLS, text_cell(from, op->name), text_cell(from, op->short_name), id_cell(shape->grid[0]),
+          id_cell(shape->grid[1]), id_cell(shape->grid[2]), id_cell(shape->block[0]), id_cell(shape->block[1]),
+          id_cell(shape->block[2]), id_cell(shape->registers_per_thread), id_cell(shape->static_shared_bytes),
+          id_cell(shape->dynamic_shared_bytes));
 }
 
 static void fill_copy(const model_tables *from, size_t row, cell *cells)

@@ -59,7 +59,7 @@ static void give_target(const conversion *job)
 static void give_shapes(const conversion *job)
 {
     const stored_kernels *kernels = &job->stored->kernels;
-    job->events->shapes = (kernel_shapes){{kernels->grid[0], kernels->grid[1], kernels->grid[2]},
+    job->events->shapes = (shape_columns){{kernels->grid[0], kernels->grid[1], kernels->grid[2]},
                                           {kernels->block[0], kernels->block[1], kernels->block[2]},
                                           kernels->registers_per_thread,
                                           kernels->static_shared_bytes,

@@ -289,9 +289,9 @@ static uint32_t *gpu_column(const trace *whole, arena *memory, event_kind kind, 
 }
 
 /* A trace has only the sum of static and dynamic shared memory. */
-static kernel_shapes shapes_of(const trace *whole, arena *memory)
+static shape_columns shapes_of(const trace *whole, arena *memory)
 {
-    kernel_shapes shapes = {
+    shape_columns shapes = {
         .registers_per_thread = gpu_column(whole, memory, EVENT_KERNEL, offsetof(gpu_detail, registers)),
         .static_shared_bytes = gpu_column(whole, memory, EVENT_KERNEL, offsetof(gpu_detail, shared_bytes)),
         .dynamic_shared_bytes = UNSET_ARRAY(memory, uint32_t, whole->gpu[EVENT_KERNEL].count),

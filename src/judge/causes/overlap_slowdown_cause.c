@@ -42,7 +42,6 @@ static void add_execution(arena *memory, like_kernels *like, const gpu_op *op, i
 static like_list group_kernels(diagnosis *exam, size_t gpu)
 {
     op_list ops = exam->within->gpus[gpu].ops;
-    const kernel_shapes *kernels = scope_kernel_shapes(exam->within);
     coverage communicating = coverage_of(exam->memory, budget_times(&exam->budgets[gpu], WHEN_COMMUNICATING));
     key_index keys = {.memory = exam->memory};
     like_list groups = {0};
@@ -60,8 +59,8 @@ static like_list group_kernels(diagnosis *exam, size_t gpu)
         int64_t slack_ns = op_duration(op) / 10;
         if (op->kind == OP_KERNEL && busy_until_ns <= op->start_ns + slack_ns &&
             (next == ops.count || ops.items[next]->start_ns >= op->end_ns - slack_ns)) {
-            uint32_t number =
-                key_index_add(&keys, pack_ids(op->name, former_name), (uint64_t)launch_shape_of(kernels, op).blocks);
+            int64_t blocks = launch_shape_of(scope_kernel_shape(exam->within, op)).blocks;
+            uint32_t number = key_index_add(&keys, pack_ids(op->name, former_name), (uint64_t)blocks);
             if (number == groups.count) {
                 VECTOR_PUSH(exam->memory, groups, (like_kernels){.name = op->name});
             }

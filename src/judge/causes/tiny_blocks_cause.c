@@ -11,7 +11,7 @@ enum {
 
 static launch_shape shape_of(diagnosis *exam, const gpu_op *op)
 {
-    return launch_shape_of(scope_kernel_shapes(exam->within), op);
+    return launch_shape_of(scope_kernel_shape(exam->within, op));
 }
 
 /* One thread is right for a kernel that only waits. */
@@ -28,7 +28,6 @@ static bool only_waits(const char *name)
 static void claim(diagnosis *exam, draft *found)
 {
     kernel_pick *picks = picks_new(exam, found);
-    const kernel_shapes *kernels = scope_kernel_shapes(exam->within);
     for (size_t gpu = 0; gpu < exam->gpu_count; gpu++) {
         const scoped_gpu *on = &exam->within->gpus[gpu];
         for (size_t i = 0; i < on->ops.count; i++) {
@@ -36,7 +35,7 @@ static void claim(diagnosis *exam, draft *found)
             if (op->kind != OP_KERNEL || !op_is_compute(op) || op_duration(op) < LONG_KERNEL_NS) {
                 continue;
             }
-            launch_shape shape = launch_shape_of(kernels, op);
+            launch_shape shape = shape_of(exam, op);
             if (shape.threads_per_block <= 0 || shape.threads_per_block >= WARP_THREADS ||
                 only_waits(scope_text(exam->within, op->short_name))) {
                 continue;

@@ -55,9 +55,9 @@ static void add_row(skill_run *run, const gpu_op *op)
     row->stream_id = scope_stream_id(run->within, op);
     row->device_id = gpu->device->number;
     row->gpu.pid = scope_pid(run->within, op->process);
-    const kernel_shapes *shapes = scope_kernel_shapes(run->within);
-    row->grid = launch_sides_text(run->memory, shapes->grid, op->source_row);
-    row->block = launch_sides_text(run->memory, shapes->block, op->source_row);
+    const kernel_shape *shape = scope_kernel_shape(run->within, op);
+    row->grid = launch_sides_text(run->memory, shape->grid);
+    row->block = launch_sides_text(run->memory, shape->block);
     put_origin(run, row, op);
 }
 

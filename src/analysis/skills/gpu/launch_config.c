@@ -26,7 +26,6 @@ static bool is_small_grid(const gpu_op *op, launch_shape shape, const gpu_device
 /* Kernels side by side fill the GPU together, so this follows the blocks of all that are running. */
 static underfill measure_underfill(arena *memory, const scope *within, const value *params, const scoped_gpu *gpu)
 {
-    const kernel_shapes *kernels = scope_kernel_shapes(within);
     double long_ns = 1e3 * value_get_real(params, "min_kernel_us");
     int64_t sm_count = gpu->device->sm_count;
     edge_list edges = op_edges(memory, gpu->ops, within->window);
@@ -47,7 +46,7 @@ static underfill measure_underfill(arena *memory, const scope *within, const val
             continue;
         }
         int64_t sign = edges.items[i].row % 2 == 0 ? 1 : -1;
-        int64_t own = op->kind == OP_KERNEL ? launch_shape_of(kernels, op).blocks : NO_VALUE;
+        int64_t own = op->kind == OP_KERNEL ? launch_shape_of(scope_kernel_shape(within, op)).blocks : NO_VALUE;
         blocks += sign * (own == NO_VALUE ? sm_count : min_i64(own, sm_count));
         long_kernels += (double)op_duration(op) >= long_ns ? sign : 0;
     }
@@ -59,32 +58,20 @@ interval_set long_small_grid_times(arena *memory, const skill_result *result, si
     return measure_underfill(memory, result->within, result->params, &result->within->gpus[gpu]).long_small;
 }
 
-static configuration *count_configuration(tally_table *groups, key_index *parts, const kernel_shapes *kernels,
-                                          const gpu_op *op)
-{
-    uint32_t row = op->source_row;
-    uint32_t sides = key_index_add(parts, pack_ids(kernels->grid[0][row], kernels->grid[1][row]),
-                                   pack_ids(kernels->grid[2][row], kernels->block[0][row]));
-    uint32_t whole = key_index_add(parts, pack_ids(sides, kernels->dynamic_shared_bytes[row]),
-                                   pack_ids(kernels->block[1][row], kernels->block[2][row]));
-    return tallies_add(groups, pack_ids(op->gpu, op->name), pack_ids(whole, kernels->registers_per_thread[row]),
-                       op_duration(op));
-}
-
-static void summarise(skill_run *run, const scoped_gpu *gpu, const kernel_shapes *kernels, tally_table *groups)
+static void summarise(skill_run *run, const scoped_gpu *gpu, tally_table *groups)
 {
     op_list chosen = kernels_named(run, gpu->ops, NULL);
-    key_index parts = {.memory = run->scratch};
     double weighted = 0;
     double weight = 0;
     int64_t small_count = 0;
     for (size_t i = 0; i < chosen.count; i++) {
         const gpu_op *op = chosen.items[i];
-        configuration *group = count_configuration(groups, &parts, kernels, op);
+        const kernel_shape *launched = scope_kernel_shape(run->within, op);
+        configuration *group = tallies_add(groups, pack_ids(op->gpu, op->name), (uintptr_t)launched, op_duration(op));
         if (!group->gpu) {
             group->gpu = gpu;
             group->first = op;
-            group->shape = launch_shape_of(kernels, op);
+            group->shape = launch_shape_of(launched);
             group->fit = occupancy_of(group->shape, gpu->device);
         }
         small_count += is_small_grid(op, group->shape, gpu->device);
@@ -114,15 +101,15 @@ static void summarise(skill_run *run, const scoped_gpu *gpu, const kernel_shapes
     }
 }
 
-static void add_row(skill_run *run, const configuration *group, const kernel_shapes *kernels)
+static void add_row(skill_run *run, const configuration *group)
 {
     const gpu_device *device = group->gpu->device;
     bool sized = device->sm_count > 0 && group->shape.blocks != NO_VALUE;
     launch_config_row *row = SKILL_ROW(run, launch_config_row);
     row->gpu = scope_gpu_ref(run->within, group->gpu->device);
     row->kernel_name = scope_text(run->within, group->first->name);
-    row->grid = launch_sides_text(run->memory, kernels->grid, group->first->source_row);
-    row->block = launch_sides_text(run->memory, kernels->block, group->first->source_row);
+    row->grid = launch_sides_text(run->memory, scope_kernel_shape(run->within, group->first)->grid);
+    row->block = launch_sides_text(run->memory, scope_kernel_shape(run->within, group->first)->block);
     row->blocks = group->shape.blocks;
     row->threads = group->shape.threads_per_block;
     row->registers_per_thread = group->shape.registers_per_thread;
@@ -145,10 +132,9 @@ static void run_launch_config(skill_run *run)
     if (!skill_require_kernels(run)) {
         return;
     }
-    const kernel_shapes *kernels = scope_kernel_shapes(run->within);
     tally_table groups = tallies_new(run->scratch, sizeof(configuration));
     for (size_t g = 0; g < run->within->gpu_count; g++) {
-        summarise(run, &run->within->gpus[g], kernels, &groups);
+        summarise(run, &run->within->gpus[g], &groups);
     }
     tallies_rank(&groups);
     const char *name = value_get_text(run->params, "name");
@@ -163,7 +149,7 @@ static void run_launch_config(skill_run *run)
     }
     size_t wanted = skill_rows_wanted(run, listed.count);
     for (size_t i = 0; i < wanted; i++) {
-        add_row(run, listed.items[i], kernels);
+        add_row(run, listed.items[i]);
     }
 }
 

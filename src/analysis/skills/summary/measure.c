@@ -11,7 +11,7 @@ typedef struct {
     skill_run *run;
     chosen_events chosen;
     const char *group_by;
-    const kernel_shapes *shapes; /* NULL unless they are asked for. */
+    bool wants_shapes;
 } measuring;
 
 /* Positions in the chosen events. */
@@ -25,24 +25,24 @@ static int64_t known(uint32_t number)
     return number == NO_ID ? NO_VALUE : (int64_t)number;
 }
 
-static int64_t volume(uint32_t *const sides[3], uint32_t row)
+static int64_t volume(const uint32_t sides[3])
 {
-    double product = (double)sides[0][row] * sides[1][row] * sides[2][row];
-    return sides[0][row] == NO_ID || product > 1e18 ? NO_VALUE : (int64_t)product;
+    double product = (double)sides[0] * sides[1] * sides[2];
+    return sides[0] == NO_ID || product > 1e18 ? NO_VALUE : (int64_t)product;
 }
 
-static const char *sides_text(arena *memory, uint32_t *const sides[3], uint32_t row)
+static const char *sides_text(arena *memory, const uint32_t sides[3])
 {
-    return sides[0][row] == NO_ID ? NULL : text_format(memory, "%ux%ux%u", sides[0][row], sides[1][row], sides[2][row]);
+    return sides[0] == NO_ID ? NULL : text_format(memory, "%ux%ux%u", sides[0], sides[1], sides[2]);
 }
 
-static void set_sizes(const kernel_shapes *shapes, uint32_t row, event_figures *figures)
+static void set_sizes(const kernel_shape *shape, event_figures *figures)
 {
-    figures->blocks = volume(shapes->grid, row);
-    figures->block_threads = volume(shapes->block, row);
-    figures->registers = known(shapes->registers_per_thread[row]);
-    figures->static_shared_bytes = known(shapes->static_shared_bytes[row]);
-    figures->dynamic_shared_bytes = known(shapes->dynamic_shared_bytes[row]);
+    figures->blocks = volume(shape->grid);
+    figures->block_threads = volume(shape->block);
+    figures->registers = known(shape->registers_per_thread);
+    figures->static_shared_bytes = known(shape->static_shared_bytes);
+    figures->dynamic_shared_bytes = known(shape->dynamic_shared_bytes);
     figures->shared_bytes = figures->static_shared_bytes == NO_VALUE
                                 ? NO_VALUE
                                 : figures->static_shared_bytes + max_i64(0, figures->dynamic_shared_bytes);
@@ -50,25 +50,25 @@ static void set_sizes(const kernel_shapes *shapes, uint32_t row, event_figures *
 
 static void add_shape(const measuring *job, arena *scratch, event_group group, event_figures *figures)
 {
-    const kernel_shapes *shapes = job->shapes;
-    tally_table pairs = tallies_new(scratch, sizeof(tally)); /* `max` is the first launch's row. */
+    const scope *within = job->run->within;
+    tally_table pairs = tallies_new(scratch, sizeof(tally)); /* `max` is the first launch's place. */
     tally commonest = {0};
     for (size_t i = 0; i < group.count; i++) {
         const gpu_op *op = job->chosen.events.items[group.items[i]].op;
         if (op && op->kind == OP_KERNEL) {
-            uint32_t row = op->source_row;
-            tally *pair = tallies_get(
-                &pairs, hash_mix(pack_ids(shapes->grid[0][row], shapes->grid[1][row]), shapes->grid[2][row]),
-                hash_mix(pack_ids(shapes->block[0][row], shapes->block[1][row]), shapes->block[2][row]));
-            pair->max = pair->count++ == 0 ? row : pair->max;
+            const kernel_shape *shape = scope_kernel_shape(within, op);
+            tally *pair = tallies_get(&pairs, hash_mix(pack_ids(shape->grid[0], shape->grid[1]), shape->grid[2]),
+                                      hash_mix(pack_ids(shape->block[0], shape->block[1]), shape->block[2]));
+            pair->max = pair->count++ == 0 ? group.items[i] : pair->max;
             commonest = pair->count > commonest.count ? *pair : commonest;
         }
     }
     if (commonest.count > 0) {
+        const kernel_shape *shape = scope_kernel_shape(within, job->chosen.events.items[commonest.max].op);
         figures->shapes = (int64_t)pairs.count;
-        figures->grid = sides_text(job->run->memory, shapes->grid, (uint32_t)commonest.max);
-        figures->block = sides_text(job->run->memory, shapes->block, (uint32_t)commonest.max);
-        set_sizes(shapes, (uint32_t)commonest.max, figures);
+        figures->grid = sides_text(job->run->memory, shape->grid);
+        figures->block = sides_text(job->run->memory, shape->block);
+        set_sizes(shape, figures);
     }
 }
 
@@ -178,7 +178,7 @@ static void measure_group(const measuring *job, event_group group, bool is_row, 
             figures->total_bytes == NO_VALUE ? (double)NAN : in_steps[2] / lanes / (double)figures->steps;
     }
     add_distinct(job, scratch, group, figures);
-    if (job->shapes) {
+    if (job->wants_shapes) {
         add_shape(job, scratch, group, figures);
     }
     arena_free(scratch);
@@ -249,8 +249,8 @@ static void outline_event(const measuring *job, const chosen_event *event, event
         event->size_bytes == NO_VALUE ? (double)NAN : rate_gbps(event->size_bytes, event->duration_ns);
     figures->start_ns = event->span.start_ns;
     figures->end_ns = event->span.end_ns;
-    if (job->shapes && event->op && event->op->kind == OP_KERNEL) {
-        set_sizes(job->shapes, event->op->source_row, figures);
+    if (job->wants_shapes && event->op && event->op->kind == OP_KERNEL) {
+        set_sizes(scope_kernel_shape(job->run->within, event->op), figures);
     }
 }
 
@@ -314,7 +314,6 @@ static const record_field *field_named_by(const skill_run *run, const char *key)
 static void keep_shapes_asked(measuring *job)
 {
     const skill_run *run = job->run;
-    const kernel_shapes *shapes = scope_kernel_shapes(run->within);
     const record_field *field = field_named_by(run, "shape");
     double above = (double)value_get_int(run->params, "above_shape", -1);
     double below = (double)value_get_int(run->params, "below_shape", INT64_MAX);
@@ -323,7 +322,7 @@ static void keep_shapes_asked(measuring *job)
     for (size_t i = 0; i < job->chosen.events.count; i++) {
         chosen_event event = job->chosen.events.items[i];
         if (event.op && event.op->kind == OP_KERNEL) {
-            set_sizes(shapes, event.op->source_row, figures);
+            set_sizes(scope_kernel_shape(run->within, event.op), figures);
             double amount = field_number(field, (const char *)figures + field->offset);
             if (isnan(amount)) {
                 skill_unavailable(job->run, "The profile lacks %s for some of these kernels.", field->name);
@@ -357,7 +356,7 @@ static void run_skill(skill_run *run)
     if (run->reason) {
         return;
     }
-    job.shapes = value_get_bool(run->params, "shapes", false) ? scope_kernel_shapes(run->within) : NULL;
+    job.wants_shapes = value_get_bool(run->params, "shapes", false);
     uint32_t *positions = NEW_ARRAY(run->scratch, uint32_t, job.chosen.events.count);
     for (uint32_t i = 0; i < job.chosen.events.count; i++) {
         positions[i] = i;
