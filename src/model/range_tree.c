@@ -313,5 +313,6 @@ void derive_range_tree(profile *capture, uint32_t *domain, uint8_t *flags, arena
     ranges->path = paths.path;
     ranges->paths = paths.paths.items;
     ranges->path_count = paths.paths.count;
+    VECTOR_FIT(capture->range_memory, tree.links);
     capture->attribution = (call_attribution){tree.first_link, tree.links.items};
 }

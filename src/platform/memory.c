@@ -99,8 +99,8 @@ static extent take_spare(size_t least, size_t most)
 /* Before the process grows by `size`, as much goes back, so that keeping spares does not raise the peak. */
 static void unmap_spares(size_t size)
 {
-    while (size >= HUGE_PAGE_BYTES) {
-        extent spare = take_spare(HUGE_PAGE_BYTES, size);
+    while (size >= MAPPED_BYTES) {
+        extent spare = take_spare(MAPPED_BYTES, size);
         if (!spare.start) {
             return;
         }
@@ -159,6 +159,13 @@ void *os_memory_resize(void *data, size_t old_size, size_t new_size)
 {
     if (old_size < MAPPED_BYTES && new_size < MAPPED_BYTES) {
         return realloc(data, new_size);
+    }
+    if (new_size >= MAPPED_BYTES && new_size <= old_size) {
+        extent tail = {(char *)data + whole_pages(new_size), whole_pages(old_size) - whole_pages(new_size)};
+        if (tail.size > 0) {
+            keep_spare(tail);
+        }
+        return data;
     }
     if (old_size >= REMAPPED_BYTES && new_size > old_size) {
         unmap_spares(whole_pages(new_size - old_size));

@@ -18,11 +18,15 @@ const char *const named_change_names[CHANGE_COUNT] = {"none",          "cuda_gra
 
 static float *cut_of(replay_changes *changes, duration_kind kind, uint32_t index)
 {
+    size_t count = kind <= OF_OP_DELAY ? changes->graph->ops->count : changes->graph->calls->count;
     if (!changes->cut[kind]) {
-        size_t count = kind <= OF_OP_DELAY ? changes->graph->ops->count : changes->graph->calls->count;
-        changes->cut[kind] = NEW_ARRAY(changes->memory, float, count);
+        changes->cut[kind] = NEW_ARRAY(changes->memory, float *, count / CUTS_PER_PAGE + 1);
     }
-    return &changes->cut[kind][index];
+    float **cuts = &changes->cut[kind][index / CUTS_PER_PAGE];
+    if (!*cuts) {
+        *cuts = NEW_ARRAY(changes->memory, float, min_size(count, CUTS_PER_PAGE));
+    }
+    return &(*cuts)[index % CUTS_PER_PAGE];
 }
 
 static double share_inside(const replay_changes *changes, interval span)

@@ -24,20 +24,26 @@ typedef struct {
 } known_end;
 
 typedef struct {
+    uint32_t first;
+    uint32_t count;
+} row_span;
+
+typedef struct {
     const replay_changes *changes;
     const run_graph *graph;
     const gpu_op *ops;
     const call_table *calls;
     run_resource probed;
     int64_t now_ns; /* In the capture: all that started earlier has been replayed, or is before the window. */
-    uint32_t first_op;
+    row_span played_ops;
+    row_span played_calls;
     uint32_t next_op;
-    int64_t *op_done_ns; /* From `first_op` to there: the end, if no other rank is waited for. */
-    int64_t *call_shift_ns;
-    known_end *ends;     /* A launch's end is asked for twice: by the next call, and by its operation. */
-    int64_t *arrival_ns; /* By collective, so far. */
-    int64_t *meeting_ns; /* By MPI meeting: its last arrival, once asked for. */
-    uint32_t *running;   /* By GPU: the latest operation that is no migration. */
+    int64_t *op_done_ns;    /* By played operation, up to that one: the end, if no other rank is waited for. */
+    int64_t *call_shift_ns; /* By played call. */
+    known_end *ends;        /* A launch's end is asked for twice: by the next call, and by its operation. */
+    int64_t *arrival_ns;    /* By collective, so far. */
+    int64_t *meeting_ns;    /* By MPI meeting: its last arrival, once asked for. */
+    uint32_t *running;      /* By GPU: the latest operation that is no migration. */
     uint32_t latest_call;
 } player;
 
@@ -51,12 +57,12 @@ replay_changes *replay_changes_new(arena *memory, scope *within)
 static ALWAYS_INLINE int64_t changed(const player *play, duration_kind kind, uint32_t index, int64_t length_ns,
                                      run_resource resource)
 {
-    const float *cut = play->changes->cut[kind];
+    float cut = cut_at(play->changes, kind, index);
     bool is_probed = play->probed != RESOURCE_NONE && resource == play->probed;
-    if (!is_probed && (!cut || cut[index] == 0)) {
+    if (!is_probed && cut == 0) {
         return length_ns;
     }
-    double factor = cut ? 1 - (double)cut[index] : 1;
+    double factor = 1 - (double)cut;
     if (is_probed) {
         factor -= PROBE_PCT / 100.0 * (factor - 1 + changeable_share(play->changes, kind, index));
     }
@@ -103,18 +109,19 @@ static int64_t stretch_after(const player *play, uint32_t index, int64_t stretch
 
 static inline void place_op(player *play, uint32_t index, int64_t start_ns)
 {
-    play->op_done_ns[index] = start_ns + op_length(play, index);
+    play->op_done_ns[index - play->played_ops.first] = start_ns + op_length(play, index);
     play->next_op = index + 1;
 }
 
 static inline bool is_played(const player *play, uint32_t index)
 {
-    return index >= play->first_op && index < play->next_op;
+    return index >= play->played_ops.first && index < play->next_op;
 }
 
 static int64_t op_start(const player *play, uint32_t index)
 {
-    return is_played(play, index) ? play->op_done_ns[index] - op_length(play, index) : play->ops[index].start_ns;
+    return is_played(play, index) ? play->op_done_ns[index - play->played_ops.first] - op_length(play, index)
+                                  : play->ops[index].start_ns;
 }
 
 static inline uint32_t collective_of(const player *play, uint32_t index)
@@ -163,7 +170,7 @@ static int64_t op_progress(const player *play, uint32_t index, int64_t time_ns)
 static inline int64_t op_reaches(const player *play, uint32_t index, int64_t time_ns)
 {
     bool is_done = time_ns >= play->ops[index].end_ns && is_played(play, index) && collective_of(play, index) == NO_ID;
-    return is_done ? play->op_done_ns[index] : op_progress(play, index, time_ns);
+    return is_done ? play->op_done_ns[index - play->played_ops.first] : op_progress(play, index, time_ns);
 }
 
 static inline bool is_unblocked(const player *play, uint32_t call)
@@ -171,9 +178,16 @@ static inline bool is_unblocked(const player *play, uint32_t call)
     return play->changes->is_unblocked && play->changes->is_unblocked[call];
 }
 
+/* `call` may be NO_ID. */
+static inline int64_t call_shift(const player *play, uint32_t call)
+{
+    uint32_t place = call - play->played_calls.first;
+    return place < play->played_calls.count ? play->call_shift_ns[place] : 0;
+}
+
 static inline int64_t call_start(const player *play, uint32_t call)
 {
-    return play->calls->start_ns[call] + play->call_shift_ns[call];
+    return play->calls->start_ns[call] + call_shift(play, call);
 }
 
 static ALWAYS_INLINE int64_t call_end_unheld(const player *play, uint32_t call, int64_t ready_ns)
@@ -233,7 +247,7 @@ static void start_call(player *play, uint32_t call)
     play->latest_call = call;
     play->now_ns = work.end_ns;
     if (work.start_ns > work.end_ns) {
-        play->call_shift_ns[call] = play->call_shift_ns[previous];
+        play->call_shift_ns[call - play->played_calls.first] = call_shift(play, previous);
         return;
     }
     int64_t work_ns = interval_length(work);
@@ -261,7 +275,7 @@ static void start_call(player *play, uint32_t call)
         }
     }
     start_ns += changed(play, OF_HOST_WORK, call, work_ns, RESOURCE_HOST);
-    play->call_shift_ns[call] = max_i64(start_ns, met_ns) - work.end_ns;
+    play->call_shift_ns[call - play->played_calls.first] = max_i64(start_ns, met_ns) - work.end_ns;
 }
 
 /* A page moves when a kernel or the host touches it. */
@@ -274,8 +288,7 @@ static bool follow_toucher(player *play, uint32_t index, last_need last)
         return true;
     }
     if (last.since_ns < op->start_ns - SHORT_GAP_NS) {
-        int64_t shift_ns = play->latest_call == NO_ID ? 0 : play->call_shift_ns[play->latest_call];
-        place_op(play, index, op->start_ns + shift_ns);
+        place_op(play, index, op->start_ns + call_shift(play, play->latest_call));
         return true;
     }
     return false;
@@ -348,26 +361,40 @@ static int64_t start_of_op(const void *ops, size_t at)
     return ((const gpu_op *)ops)[at].start_ns;
 }
 
-/* What started before the window keeps its recorded times. */
+/* What started before the window, or too late to move its end, keeps its recorded times. */
+static void choose_played(player *play)
+{
+    const run_graph *graph = play->graph;
+    size_t count = graph->ops->count;
+    int64_t horizon_ns = horizon_of(play);
+    size_t first = search_from(play->ops, count, start_of_op, graph->begin_ns, 0);
+    size_t end = first;
+    for (; end < count && play->ops[end].start_ns <= play->changes->within->window.end_ns; end++) {
+        horizon_ns = max_i64(horizon_ns, play->ops[end].end_ns);
+    }
+    end = search_from(play->ops, count, start_of_op, horizon_ns + 1, end);
+    play->played_ops = (row_span){(uint32_t)first, (uint32_t)(end - first)};
+    first = first_at_least(play->calls->start_ns, 0, play->calls->count, graph->begin_ns);
+    end = first_at_least(play->calls->start_ns, first, play->calls->count, horizon_ns + 1);
+    play->played_calls = (row_span){(uint32_t)first, (uint32_t)(end - first)};
+}
+
 static void play_all(player *play)
 {
     const run_graph *graph = play->graph;
-    int64_t window_end_ns = play->changes->within->window.end_ns;
-    int64_t horizon_ns = horizon_of(play);
-    play->first_op = (uint32_t)search_from(play->ops, graph->ops->count, start_of_op, graph->begin_ns, 0);
+    row_span ops = play->played_ops;
     for (size_t collective = 0; collective < graph->collective_count; collective++) {
         uint32_t last = graph->last_arrival[collective];
-        play->arrival_ns[collective] = last < play->first_op ? play->ops[last].start_ns : NO_VALUE;
+        play->arrival_ns[collective] = last < ops.first ? play->ops[last].start_ns : NO_VALUE;
     }
-    uint32_t call = (uint32_t)first_at_least(play->calls->start_ns, 0, play->calls->count, graph->begin_ns);
-    for (uint32_t op = play->first_op; op < graph->ops->count && play->ops[op].start_ns <= horizon_ns; op++) {
+    uint32_t call = play->played_calls.first;
+    for (uint32_t op = ops.first; op < ops.first + ops.count; op++) {
         for (; call < play->calls->count && play->calls->start_ns[call] <= play->ops[op].start_ns; call++) {
             if (graph->call_flags[call] & CALL_IN_GRAPH) {
                 start_call(play, call);
             }
         }
         start_op(play, op);
-        horizon_ns = play->ops[op].start_ns <= window_end_ns ? max_i64(horizon_ns, play->ops[op].end_ns) : horizon_ns;
         if (op % ROWS_PER_SPAN == 0) {
             task_check();
         }
@@ -500,8 +527,6 @@ replay_outcome replay_run(arena *memory, const replay_changes *changes, run_reso
         .graph = graph,
         .ops = graph->ops->items,
         .calls = graph->calls,
-        .op_done_ns = UNSET_ARRAY(scratch, int64_t, graph->ops->count + 1),
-        .call_shift_ns = NEW_ARRAY(scratch, int64_t, graph->calls->count + 1),
         .ends = NEW_ARRAY(scratch, known_end, REMEMBERED_ENDS),
         .arrival_ns = UNSET_ARRAY(scratch, int64_t, graph->collective_count + 1),
         .meeting_ns = unknown_times(scratch, graph->meetings.count),
@@ -509,6 +534,9 @@ replay_outcome replay_run(arena *memory, const replay_changes *changes, run_reso
         .latest_call = NO_ID,
         .probed = probed,
     };
+    choose_played(&play);
+    play.op_done_ns = UNSET_ARRAY(scratch, int64_t, play.played_ops.count);
+    play.call_shift_ns = NEW_ARRAY(scratch, int64_t, play.played_calls.count);
     play_all(&play);
     interval window = within->window;
     bool has_ranks = within->gpu_count > 1 && (graph->collective_count > 0 || graph->meetings.count > 0);

@@ -20,14 +20,25 @@ typedef struct {
     arena *memory;
     scope *within;
     const run_graph *graph;
-    float *cut[DURATION_KINDS]; /* By operation or call: the share that goes, all from inside the window. Or NULL. */
-    bool *is_unblocked;         /* By call; or NULL. */
-    bool ranks_are_free;        /* No rank waits for another, and the job takes as long as its median rank. */
-    bool hides_copies;          /* They hold nothing up, but the link must still carry them. */
+    float **cut[DURATION_KINDS]; /* See cut_at. In pages, each NULL until it is needed: a window touches few. */
+    bool *is_unblocked;          /* By call; or NULL. */
+    bool ranks_are_free;         /* No rank waits for another, and the job takes as long as its median rank. */
+    bool hides_copies;           /* They hold nothing up, but the link must still carry them. */
     bool hides_communication;
 } replay_changes;
 
 replay_changes *replay_changes_new(arena *memory, scope *within);
+
+enum {
+    CUTS_PER_PAGE = 1 << 16
+};
+
+/* By operation or call: the share that goes, all from inside the window. */
+static inline float cut_at(const replay_changes *changes, duration_kind kind, uint32_t index)
+{
+    const float *cuts = changes->cut[kind] ? changes->cut[kind][index / CUTS_PER_PAGE] : NULL;
+    return cuts ? cuts[index % CUTS_PER_PAGE] : 0;
+}
 
 /* changes.c */
 /* The share of a duration that lies in the window, and so can change. */

@@ -15,6 +15,7 @@ static const row_list *select_rows(const scope *within, size_t count, const int6
             VECTOR_PUSH(within->memory, rows, row);
         }
     }
+    VECTOR_FIT(within->memory, rows);
     row_list *selected = NEW(within->memory, row_list);
     *selected = (row_list){rows.items, rows.count};
     return selected;

@@ -76,6 +76,7 @@ static const void *build_set(void *context)
             intervals_append(source.memory, &set, interval_clip(op_span(source.ops.items[i]), source.window));
         }
     }
+    VECTOR_FIT(source.memory, set);
     return arena_copy(source.memory, &set, sizeof set);
 }
 

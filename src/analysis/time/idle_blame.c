@@ -560,6 +560,9 @@ static void examine_gpu(void *shared, size_t gpu, unsigned worker)
         state.last_gap_ns[cause] = NO_VALUE;
     }
     idle_for_each_gap(state.within, &state.within->gpus[gpu], examine_gap, &state);
+    for (size_t cause = 0; cause < BLAME_COUNT; cause++) {
+        VECTOR_FIT(state.within->memory, account.times[cause]);
+    }
     ((const inquest *)shared)->account[gpu] = account;
 }
 

@@ -18,5 +18,6 @@ interval_set ops_exposed_times(arena *memory, op_list ops, interval window,
         pending.end_ns = role == ROLE_WANTED ? max_i64(pending.end_ns, span.end_ns) : pending.end_ns;
     }
     intervals_append(memory, &exposed, pending);
+    VECTOR_FIT(memory, exposed);
     return exposed;
 }

@@ -39,9 +39,6 @@ uint32_t builder_add_event(timeline_builder *build, interval span, uint32_t row,
     return TIMELINE_MAX_LANES;
 }
 
-#define FITTED(memory, vector)                                                                                         \
-    arena_resize((memory), (vector).items, (vector).capacity, (vector).count, sizeof *(vector).items)
-
 timeline_track *builder_end_track(timeline_builder *build, track_kind kind, const char *name)
 {
     if (build->lanes[0].rows.count == 0) {
@@ -59,9 +56,11 @@ timeline_track *builder_end_track(timeline_builder *build, track_kind kind, cons
     timeline_lane lanes[TIMELINE_MAX_LANES];
     for (; track.lane_count < TIMELINE_MAX_LANES && build->lanes[track.lane_count].rows.count > 0; track.lane_count++) {
         growing_lane *lane = &build->lanes[track.lane_count];
+        VECTOR_FIT(build->memory, lane->start_ns);
+        VECTOR_FIT(build->memory, lane->busy_before_ns);
+        VECTOR_FIT(build->memory, lane->rows);
         lanes[track.lane_count] =
-            (timeline_lane){lane->rows.count, FITTED(build->memory, lane->start_ns),
-                            FITTED(build->memory, lane->busy_before_ns), FITTED(build->memory, lane->rows)};
+            (timeline_lane){lane->rows.count, lane->start_ns.items, lane->busy_before_ns.items, lane->rows.items};
         track.event_count += lane->rows.count;
         *lane = (growing_lane){0};
     }

@@ -240,6 +240,16 @@ void *arena_resize(arena *memory, void *data, size_t old_count, size_t new_count
     return resized;
 }
 
+void *arena_fit(arena *memory, void *items, size_t *capacity, size_t count, size_t size)
+{
+    if (*capacity * size < LARGE_BYTES || count == *capacity) {
+        return items;
+    }
+    void *resized = arena_resize(memory, items, *capacity, count, size);
+    *capacity = count;
+    return resized;
+}
+
 void *arena_double(arena *memory, void *items, size_t *capacity, size_t size)
 {
     size_t doubled = *capacity < 4 ? 8 : *capacity * 2;

@@ -55,6 +55,14 @@ size_t arena_bytes(arena *memory);
         (vector).count++;                                                                                              \
     } while (0)
 
+/* Gives back the room that a long-lived vector did not use. This may move the items. */
+#define VECTOR_FIT(memory, vector)                                                                                     \
+    do {                                                                                                               \
+        (vector).items =                                                                                               \
+            arena_fit((memory), (vector).items, &(vector).capacity, (vector).count, sizeof *(vector).items);           \
+    } while (0)
+
+void *arena_fit(arena *memory, void *items, size_t *capacity, size_t count, size_t size);
 void *arena_double(arena *memory, void *items, size_t *capacity, size_t size);
 
 #endif
