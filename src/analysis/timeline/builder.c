@@ -30,7 +30,9 @@ uint32_t builder_add_event(timeline_builder *build, interval span, uint32_t row,
         build->extent = is_first ? span : interval_hull(build->extent, span);
         int64_t busy_ns = lane->busy_before_ns.items[lane->rows.count] + interval_length(span);
         VECTOR_PUSH(build->memory, lane->busy_before_ns, busy_ns);
-        VECTOR_PUSH(build->memory, lane->start_ns, span.start_ns);
+        if (!build->start_of_row) {
+            VECTOR_PUSH(build->memory, lane->start_ns, span.start_ns);
+        }
         VECTOR_PUSH(build->memory, lane->rows, row);
         lane->free_from_ns = span.end_ns;
         return number;
@@ -59,8 +61,13 @@ timeline_track *builder_end_track(timeline_builder *build, track_kind kind, cons
         VECTOR_FIT(build->memory, lane->start_ns);
         VECTOR_FIT(build->memory, lane->busy_before_ns);
         VECTOR_FIT(build->memory, lane->rows);
-        lanes[track.lane_count] =
-            (timeline_lane){lane->rows.count, lane->start_ns.items, lane->busy_before_ns.items, lane->rows.items};
+        lanes[track.lane_count] = (timeline_lane){
+            .count = lane->rows.count,
+            .start_ns = build->start_of_row ? build->start_of_row : lane->start_ns.items,
+            .busy_before_ns = lane->busy_before_ns.items,
+            .row = lane->rows.items,
+            .borrows_starts = build->start_of_row != NULL,
+        };
         track.event_count += lane->rows.count;
         *lane = (growing_lane){0};
     }

@@ -18,6 +18,7 @@ typedef struct {
     VECTOR(timeline_group) groups;
     VECTOR(timeline_track) tracks;
     growing_lane lanes[TIMELINE_MAX_LANES]; /* Of the track that is being added to. */
+    const int64_t *start_of_row;            /* If set, the events start as their rows do, and lanes keep no copy. */
     size_t hidden_count;
     interval extent;
 } timeline_builder;

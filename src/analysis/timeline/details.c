@@ -34,7 +34,7 @@ static void add_link(description *about, uint32_t track, int64_t start_ns, uint3
     }
     for (uint32_t depth = 0; depth < about->layout->tracks[track].lane_count; depth++) {
         const timeline_lane *lane = &about->layout->tracks[track].lanes[depth];
-        for (size_t i = lane_first_from(lane, start_ns); i < lane->count && lane->start_ns[i] == start_ns; i++) {
+        for (size_t i = lane_first_from(lane, start_ns); i < lane->count && lane_start(lane, i) == start_ns; i++) {
             if (lane->row[i] == row) {
                 timeline_put_place(about->layout, (event_place){track, depth, (uint32_t)i},
                                    value_push_object(about->links));

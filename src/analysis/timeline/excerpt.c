@@ -69,7 +69,8 @@ static int64_t busy_in_view(const timeline_lane *lane, interval view)
     if (first == end) {
         return NO_VALUE;
     }
-    return lane->busy_before_ns[end] - lane->busy_before_ns[first] - max_i64(0, view.start_ns - lane->start_ns[first]) -
+    return lane->busy_before_ns[end] - lane->busy_before_ns[first] -
+           max_i64(0, view.start_ns - lane_start(lane, first)) -
            max_i64(0, lane_span(lane, end - 1).end_ns - view.end_ns);
 }
 

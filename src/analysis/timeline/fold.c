@@ -2,19 +2,14 @@
 #include "analysis/timeline/timeline.h"
 #include "base/collections/search.h"
 
-/* As first_at_least, looking first `stride` past `low`: a cell tends to hold about as many events as the one before. */
-static size_t gallop(const int64_t *numbers, size_t low, size_t high, int64_t wanted, size_t stride)
+static int64_t start_at(const void *lane, size_t index)
 {
-    while (stride < high - low && numbers[low + stride] < wanted) {
-        low += stride;
-        stride *= 2;
-    }
-    return first_at_least(numbers, low, min_size(high, low + stride), wanted);
+    return lane_start(lane, index);
 }
 
 size_t lane_first_from(const timeline_lane *lane, int64_t time_ns)
 {
-    return first_at_least(lane->start_ns, 0, lane->count, time_ns);
+    return search_from(lane, lane->count, start_at, time_ns, 0);
 }
 
 static int64_t end_of_cell(int64_t time_ns, int64_t cell_ns)
@@ -29,7 +24,7 @@ static timeline_slice slice_of(const timeline_lane *lane, size_t first, size_t e
     int64_t busy_ns = totals[end] - totals[first];
     size_t typical = first_at_least(totals, first + 1, end, totals[first] + busy_ns / 2 + 1) - 1;
     return (timeline_slice){
-        .span = {lane->start_ns[first], lane_span(lane, end - 1).end_ns},
+        .span = {lane_start(lane, first), lane_span(lane, end - 1).end_ns},
         .busy_ns = busy_ns,
         .count = (uint32_t)(end - first),
         .index = (uint32_t)typical,
@@ -43,12 +38,14 @@ void timeline_fold(arena *memory, const timeline_lane *lane, interval view, int6
     if (first > 0 && lane_span(lane, first - 1).end_ns > view.start_ns) {
         first--;
     }
-    size_t stop = first_at_least(lane->start_ns, first, lane->count, view.end_ns);
+    size_t stop = search_from(lane, lane->count, start_at, view.end_ns, first);
     size_t stride = 1;
     while (first < stop) {
         size_t end = first + 1;
         if (interval_length(lane_span(lane, first)) < cell_ns) {
-            end = gallop(lane->start_ns, end, stop, end_of_cell(lane->start_ns[first], cell_ns), stride);
+            /* A cell tends to hold about as many events as the one before. */
+            int64_t cell_end_ns = end_of_cell(lane_start(lane, first), cell_ns);
+            end = max_size(end, search_from(lane, stop, start_at, cell_end_ns, min_size(first + stride, stop)));
             /* Only the last event to start in a cell can be as long as one. */
             if (interval_length(lane_span(lane, end - 1)) >= cell_ns) {
                 end--;

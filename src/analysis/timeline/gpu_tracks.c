@@ -10,12 +10,15 @@ enum {
     MAIN_STREAMS = 4
 };
 
-static void add_activity(timeline_builder *build, arena *scratch, const gpu_budget *budget)
+static void add_activity(timeline_builder *build, op_list ops, interval window)
 {
+    arena *scratch = arena_new(build->scratch);
+    /* Not the scope's own budget, which would keep these sets. */
+    const gpu_budget budget = budget_of_ops(scratch, ops, window);
     interval_set parts[ACTIVITY_COUNT] = {
-        budget_times(budget, WHEN_COMPUTING),
-        intervals_subtract(scratch, budget_times(budget, WHEN_COMMUNICATING), budget_times(budget, WHEN_COMPUTING)),
-        intervals_subtract(scratch, budget_times(budget, WHEN_TRANSFERRING), budget_times(budget, WHEN_IN_KERNELS)),
+        budget_times(&budget, WHEN_COMPUTING),
+        intervals_subtract(scratch, budget_times(&budget, WHEN_COMMUNICATING), budget_times(&budget, WHEN_COMPUTING)),
+        intervals_subtract(scratch, budget_times(&budget, WHEN_TRANSFERRING), budget_times(&budget, WHEN_IN_KERNELS)),
     };
     size_t next[ACTIVITY_COUNT] = {0};
     for (;;) {
@@ -33,6 +36,7 @@ static void add_activity(timeline_builder *build, arena *scratch, const gpu_budg
         builder_add_event(build, parts[earliest].items[next[earliest]++], earliest, NO_ID);
     }
     builder_end_track(build, TRACK_ACTIVITY, "Activity");
+    arena_free(scratch);
 }
 
 static void add_gap(const idle_gap *gap, void *build)
@@ -90,8 +94,9 @@ static keyed_list project_ranges(arena *scratch, scope *whole, const scoped_gpu 
     return touched;
 }
 
-static void add_projected(timeline_builder *build, arena *scratch, scope *whole, const scoped_gpu *gpu, projections all)
+static void add_projected(timeline_builder *build, scope *whole, const scoped_gpu *gpu, projections all)
 {
+    arena *scratch = arena_new(build->scratch);
     const range_table *ranges = profile_ranges(whole->capture);
     keyed_list touched = project_ranges(scratch, whole, gpu, &all);
     uint32_t *rows = NEW_ARRAY(scratch, uint32_t, touched.count);
@@ -110,6 +115,7 @@ static void add_projected(timeline_builder *build, arena *scratch, scope *whole,
             builder_end_track(build, TRACK_PROJECTED, "NVTX")->domain = profile_text(whole->capture, domain);
         }
     }
+    arena_free(scratch);
 }
 
 static int compare_streams(const void *a, const void *b, const void *context)
@@ -194,10 +200,10 @@ void timeline_add_gpus(timeline_builder *build, timeline_sources *sources, scope
             .pid = device->only_process == NO_ID ? NO_ID : scope_pid(whole, device->only_process),
         };
         builder_start_group(build, group);
-        add_activity(build, scratch, &scope_budgets(whole)[i]);
+        add_activity(build, gpu->ops, whole->window);
         idle_for_each_gap(whole, gpu, add_gap, build);
         builder_end_track(build, TRACK_IDLE, "Idle");
-        add_projected(build, scratch, whole, gpu, none);
+        add_projected(build, whole, gpu, none);
         stream_list streams = list_streams(scratch, whole, gpu);
         add_streams(build, sources, gpu, &streams, false);
 

@@ -28,15 +28,17 @@ void timeline_sort_by_domain(arena *scratch, profile *capture, const range_table
     for (size_t i = 0; i < domains.count; i++) {
         key_index_add(&ranks, domains.items[i], 0);
     }
-    uint32_t *keys = UNSET_ARRAY(scratch, uint32_t, count);
+    arena *briefly = arena_new(scratch);
+    uint32_t *keys = UNSET_ARRAY(briefly, uint32_t, count);
     for (size_t i = 0; i < count; i++) {
         keys[i] = key_index_find(&ranks, range_domain(ranges, rows[i]), 0);
     }
-    const uint32_t *order = bucket_rows(scratch, keys, count, domains.count).rows;
+    const uint32_t *order = bucket_rows(briefly, keys, count, domains.count).rows;
     for (size_t i = 0; i < count; i++) {
         keys[i] = rows[order[i]];
     }
     memcpy(rows, keys, count * sizeof *rows);
+    arena_free(briefly);
 }
 
 static const track_kind call_tracks[] = {TRACK_LIBRARY_CALLS, TRACK_CALLS, TRACK_OS_CALLS, TRACK_OVERHEAD};
@@ -46,7 +48,6 @@ typedef struct {
     timeline_builder *build;
     timeline_sources *sources;
     profile *capture;
-    row_buckets calls[COUNT_OF(call_tracks)];
 } host_layout;
 
 static row_list ranges_of(const host_layout *host, uint32_t thread)
@@ -78,6 +79,7 @@ static void add_ranges(host_layout *host, uint32_t thread, bool start_end)
         }
     }
     timeline_sort_by_domain(scratch, host->capture, ranges, rows.items, rows.count);
+    host->build->start_of_row = ranges->start_ns;
     for (size_t i = 0; i < rows.count; i++) {
         uint32_t domain = range_domain(ranges, rows.items[i]);
         builder_add_event(host->build, range_span(ranges, rows.items[i]), rows.items[i], NO_ID);
@@ -98,7 +100,8 @@ static void add_thread(host_layout *host, uint32_t thread)
             host->sources->calls_of_thread[thread] = (uint32_t)host->build->tracks.count;
         }
         const call_table *calls = timeline_calls_of(host->sources, call_tracks[table]);
-        row_list rows = bucket_list(host->calls[table], thread);
+        row_list rows = profile_calls_of_thread(host->capture, calls, thread);
+        host->build->start_of_row = calls->start_ns;
         for (size_t i = 0; i < rows.count; i++) {
             builder_add_event(host->build, call_span(calls, rows.items[i]), rows.items[i], NO_ID);
         }
@@ -122,7 +125,8 @@ static void add_process(host_layout *host, const keyed_row *threads, size_t coun
     builder_start_group(host->build, group);
     for (size_t i = 0; i < count; i++) {
         uint32_t thread = threads[i].row;
-        size_t own_calls = bucket_list(host->calls[0], thread).count + bucket_list(host->calls[1], thread).count;
+        size_t own_calls = profile_calls_of_thread(host->capture, host->sources->library_calls, thread).count +
+                           profile_calls_of_thread(host->capture, host->sources->calls, thread).count;
         if ((own_calls + ranges_of(host, thread).count == 0) == background) {
             add_thread(host, thread);
         }
@@ -146,10 +150,6 @@ void timeline_add_processes(timeline_builder *build, timeline_sources *sources, 
 {
     size_t count = profile_thread_count(capture);
     host_layout host = {build, sources, capture};
-    for (size_t table = 0; table < COUNT_OF(call_tracks); table++) {
-        const call_table *calls = timeline_calls_of(sources, call_tracks[table]);
-        host.calls[table] = bucket_rows(build->scratch, calls->thread, calls->count, count);
-    }
     keyed_row *threads = NEW_ARRAY(build->scratch, keyed_row, count);
     for (uint32_t thread = 0; thread < count; thread++) {
         threads[thread] = (keyed_row){profile_thread(capture, thread)->global_id, thread};
@@ -158,4 +158,5 @@ void timeline_add_processes(timeline_builder *build, timeline_sources *sources, 
     sources->calls_of_thread = NEW_ARRAY(build->memory, uint32_t, count);
     add_processes(&host, threads, count, false);
     add_processes(&host, threads, count, true);
+    build->start_of_row = NULL;
 }

@@ -97,7 +97,7 @@ static void search_lane(searcher *search, const timeline *layout, event_place pl
         if (!event_matches(search, layout, place)) {
             continue;
         }
-        position here = {lane->start_ns[place.index], place};
+        position here = {lane_start(lane, place.index), place};
         side *found = compare_positions(here, search->cursor) < search->split ? &search->before : &search->after;
         if (found->count == 0 || compare_positions(here, found->first) < 0) {
             found->first = here;

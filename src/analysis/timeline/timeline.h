@@ -53,9 +53,10 @@ typedef enum {
 
 typedef struct {
     size_t count;
-    const int64_t *start_ns;       /* Rising. */
+    const int64_t *start_ns;       /* See lane_start. */
     const int64_t *busy_before_ns; /* count + 1 running totals of the events' lengths. */
     const uint32_t *row;           /* In the table of the track's kind. */
+    bool borrows_starts;           /* start_ns is that table's own column. */
     const double *sum_before;      /* Metrics only: count + 1 running totals of the readings. */
 } timeline_lane;
 
@@ -131,10 +132,16 @@ const timeline *profile_timeline(profile *capture);
  * `cell_ns`, so that panning does not change them; with 0, nothing is folded. */
 void timeline_fold(arena *memory, const timeline_lane *lane, interval view, int64_t cell_ns, slice_list *slices);
 
+/* These rise. */
+static inline int64_t lane_start(const timeline_lane *lane, size_t index)
+{
+    return lane->start_ns[lane->borrows_starts ? lane->row[index] : index];
+}
+
 static inline interval lane_span(const timeline_lane *lane, size_t index)
 {
     int64_t length_ns = lane->busy_before_ns[index + 1] - lane->busy_before_ns[index];
-    return (interval){lane->start_ns[index], lane->start_ns[index] + length_ns};
+    return (interval){lane_start(lane, index), lane_start(lane, index) + length_ns};
 }
 
 /* The first event that starts at or after the instant, or lane->count. */

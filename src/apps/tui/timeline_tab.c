@@ -69,7 +69,7 @@ static void pick_at_cursor(timeline_tab *tab)
     }
     size_t next = lane_first_from(lane, tab->cursor_ns + 1);
     int64_t before_ns = next > 0 ? tab->cursor_ns - lane_span(lane, next - 1).end_ns : INT64_MAX;
-    int64_t after_ns = next < lane->count ? lane->start_ns[next] - tab->cursor_ns : INT64_MAX;
+    int64_t after_ns = next < lane->count ? lane_start(lane, next) - tab->cursor_ns : INT64_MAX;
     if (min_i64(before_ns, after_ns) <= tab->cell_ns) {
         pick(tab, before_ns <= after_ns ? next - 1 : next);
     }
@@ -176,7 +176,7 @@ bool timeline_tab_show_row(timeline_tab *tab, track_kind kind, uint32_t row, int
         const timeline_track *about = &tab->layout->tracks[track];
         for (uint32_t depth = 0; about->kind == kind && depth < about->lane_count; depth++) {
             const timeline_lane *lane = &about->lanes[depth];
-            for (size_t i = lane_first_from(lane, start_ns); i < lane->count && lane->start_ns[i] == start_ns; i++) {
+            for (size_t i = lane_first_from(lane, start_ns); i < lane->count && lane_start(lane, i) == start_ns; i++) {
                 if (lane->row[i] == row) {
                     timeline_tab_show_event(tab, (event_place){track, depth, (uint32_t)i});
                     zoom_to_event(tab, 2);

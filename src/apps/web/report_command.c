@@ -311,8 +311,10 @@ static void make_timeline(void *context)
     view_request view = {.span = span_of(value_get(described, "typical"))};
     wanted->typical = view.span;
     if (layout->capture) {
-        scope *within = site_scope(scratch, shown, wanted->input, site_options(shown, wanted->input));
+        arena *scope_memory = arena_new(scratch);
+        scope *within = site_scope(scope_memory, shown, wanted->input, site_options(shown, wanted->input));
         const value *judged = describe_scope(saving->memory, shown->paths.items[wanted->input], within);
+        arena_free(scope_memory);
         value_set(saving->results, scope_key(saving, wanted->input), judged);
         wanted->op_count = profile_ops(layout->capture)->count;
         view.linked = span_of(value_get(judged, value_has(judged, "steady") ? "steady" : "window"));

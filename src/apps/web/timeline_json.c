@@ -136,7 +136,9 @@ value *layout_json(arena *memory, const site *shown, size_t input, const timelin
     put_groups(value_set_array(result, "groups"), layout);
     value_set_array(result, "steps");
     if (layout->capture) {
-        put_steps(result, site_scope(memory, shown, input, site_options(shown, input)));
+        arena *scratch = arena_new(memory);
+        put_steps(result, site_scope(scratch, shown, input, site_options(shown, input)));
+        arena_free(scratch);
     }
     return result;
 }

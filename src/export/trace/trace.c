@@ -115,7 +115,7 @@ static void write_derived(walk *self, arena *scratch, const timeline_track *trac
     VECTOR(keyed_row) order = {0};
     for (const timeline_lane *lane = track->lanes; lane < track->lanes + track->lane_count; lane++) {
         for (size_t i = 0; i < lane->count; i++) {
-            VECTOR_PUSH(scratch, order, (keyed_row){lane->start_ns[i], (uint32_t)found.count});
+            VECTOR_PUSH(scratch, order, (keyed_row){lane_start(lane, i), (uint32_t)found.count});
             VECTOR_PUSH(scratch, found, (lane_slice){lane_span(lane, i), lane->row[i]});
         }
     }
@@ -145,7 +145,7 @@ static void write_metric(walk *self, const timeline_track *track)
     size_t end = lane_first_from(lane, self->within->window.end_ns);
     start_track(self, track->name, true);
     for (size_t i = lane_first_from(lane, self->within->window.start_ns); i < end; i++) {
-        self->sink->reading(self->sink->context, add_saturating(lane->start_ns[i], self->offset_ns),
+        self->sink->reading(self->sink->context, add_saturating(lane_start(lane, i), self->offset_ns),
                             readings[lane->row[i]]);
         self->readings++;
     }
