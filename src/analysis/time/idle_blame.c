@@ -46,6 +46,7 @@ typedef struct {
     VECTOR(uint32_t) blocking;   /* The calls that can drain a queue, in time order. */
     const op_coverage *any_work; /* Of the whole profile, whichever GPUs are in scope. NULL with one GPU. */
     uint32_t loader_call;        /* The name of the OS call that fills the ranges named for data loading, or NO_ID. */
+    bool keeps_times;
     /* Of the GPU at hand: */
     idle_account *account;
     key_index culprits;
@@ -521,6 +522,9 @@ static void examine_gap(const idle_gap *gap, void *context)
     inquest *state = context;
     state->shares.count = 0;
     charge_gap(state, gap);
+    if (!state->keeps_times) {
+        return;
+    }
     if (state->shares.count == 1 && state->shares.items[0].left_ns == interval_length(gap->span)) {
         intervals_append(state->within->memory, &state->account->times[state->shares.items[0].cause], gap->span);
     } else if (state->shares.count > 0) {
@@ -566,7 +570,8 @@ static void examine_gpu(void *shared, size_t gpu, unsigned worker)
     ((const inquest *)shared)->account[gpu] = account;
 }
 
-static const idle_account *make_accounts(scope *within, bool reads_ranges)
+/* Unless they are full, the accounts use no ranges and keep no times. */
+static const idle_account *make_accounts(scope *within, bool is_full)
 {
     profile *capture = within->capture;
     profile_require(capture,
@@ -580,12 +585,13 @@ static const idle_account *make_accounts(scope *within, bool reads_ranges)
         .overhead = profile_overhead(capture),
         .ops = profile_ops(capture),
         .launches = profile_launches(capture),
-        .code = code_finder_new(scratch, reads_ranges ? capture : NULL),
+        .code = code_finder_new(scratch, is_full ? capture : NULL),
         .any_work = profile_ops(capture)->gpu_count > 1 ? profile_work_coverage(capture) : NULL,
+        .keeps_times = is_full,
         .account = NEW_ARRAY(within->memory, idle_account, within->gpu_count),
         .culprits = {.memory = scratch},
     };
-    state.loader_call = reads_ranges ? find_loader_call(&state) : NO_ID;
+    state.loader_call = is_full ? find_loader_call(&state) : NO_ID;
     /* A sync just before the window still causes the gaps in it, so the scope's list of calls will not do. */
     for (uint32_t call = 0; call < state.calls->count && state.calls->start_ns[call] < within->window.end_ns; call++) {
         if ((blocking_kinds | KIND(CALL_FREE)) >> state.calls->kind[call] & 1U) {
