@@ -418,3 +418,10 @@ kernel 601 611 gemm launch=600.9:600.995
 def test_only_the_part_inside_the_window_changes(nsift, build_profile, window, change, after_ms):
     found = summary(nsift, build_profile(CUT_BY_THE_WINDOW), "--trim", *(f"{ms}ms" for ms in window), *change.split())
     assert found["after_ms"] == approx(after_ms, abs=0.15)
+
+
+def test_a_window_deep_in_a_long_run(nsift, build_profile):
+    """The changes are kept in pages of 65,536 events, and this window lies across the end of the first."""
+    path = build_profile("repeat 70000 1\nkernel 0.1 0.7 gemm launch=0:0.05\nsync 0.06 0.7\nend")
+    found = summary(nsift, path, "--trim", "65500ms", "65600ms", "--scale", "gemm=0.5")
+    assert found["after_ms"] == approx(100 - 100 * 0.3, abs=0.01)

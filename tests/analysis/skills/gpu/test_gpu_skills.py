@@ -1,6 +1,7 @@
 """The skills on GPU time. Times are milliseconds; each expected value is worked out from the description."""
 
 import pytest
+from changed_export import changed
 from pytest import approx
 
 
@@ -104,6 +105,20 @@ def test_theoretical_occupancy_on_an_a100(nsift, build_profile, options, blocks_
     row = nsift.skill("launch_config", build_profile(f"gpu 0 a100\nkernel 0 1 k grid=648 {options}"))["rows"][0]
     assert pick(row, "blocks_per_sm", "occupancy_pct", "limited_by") == (blocks_per_sm, occupancy, limit)
     assert row["waves"] == approx(6 / blocks_per_sm)
+
+
+def test_launches_that_differ_in_any_one_number_are_apart(nsift, build_profile, tmp_path):
+    columns = [side + axis for side in ("grid", "block") for axis in "XYZ"]
+    columns += ["registersPerThread", "staticSharedMemory", "dynamicSharedMemory"]
+    update = "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET"
+    edits = [f"{update} {column} = iif(rowid = {row}, 3, 2)" for row, column in enumerate(columns, 1)]
+    path = changed(build_profile("repeat 20 1 kernel 0 1 k"), tmp_path, *edits)
+    rows = nsift.skill("launch_config", path)["rows"]
+    sides = ("3x2x2", "2x3x2", "2x2x3")
+    expected = [(grid, "2x2x2", 2, 4, 1) for grid in sides] + [("2x2x2", block, 2, 4, 1) for block in sides]
+    expected += [("2x2x2", "2x2x2", *rest) for rest in [(3, 4, 1), (2, 5, 1), (2, 5, 1), (2, 4, 11)]]
+    fields = ("grid", "block", "registers_per_thread", "shared_bytes", "invocations")
+    assert sorted(pick(row, *fields) for row in rows) == sorted(expected)
 
 
 def test_a_missing_block_limit_follows_from_the_compute_capability(nsift, build_profile):
