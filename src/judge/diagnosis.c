@@ -132,7 +132,7 @@ static diagnosis *begin_diagnosis(arena *memory, scope *given, const inquiry *as
     exam->gpu_count = exam->within->gpu_count;
     exam->budgets = scope_budgets(exam->within);
     exam->window_ms = ns_to_ms(interval_length(exam->within->window));
-    exam->has_work = exam->gpu_count > 0 && exam->window_ms > 0;
+    exam->has_work = exam->gpu_count > 0 && exam->window_ms > 0 && !scope_is_untraced(given);
     exam->memos = memo_table_new(memory);
     exam->counted = NEW_ARRAY(memory, bool, exam->gpu_count + 1);
     for (size_t gpu = 0; gpu < exam->gpu_count; gpu++) {
@@ -144,6 +144,7 @@ static diagnosis *begin_diagnosis(arena *memory, scope *given, const inquiry *as
 diagnosis *diagnose(arena *memory, scope *given, const inquiry *asked, bool may_narrow)
 {
     profile_require(given->capture, needs_of(given));
+    given = asked->scope_only ? given : scope_traced_part(given);
     parallel_for(NULL, given->gpu_count > 0 ? 2 : 0, prepare_part, given);
     diagnosis *exam = begin_diagnosis(memory, given, asked, may_narrow);
     /* Most causes share a few skills. Left to them, one thread would run each while the others waited for it. */

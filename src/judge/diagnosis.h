@@ -88,7 +88,7 @@ typedef struct {
     size_t gpu_count;
     const gpu_budget *budgets;
     double window_ms;
-    bool has_work; /* There is a GPU, and a window of some length. */
+    bool has_work; /* There is a GPU, and a window of some length in which something was traced. */
     bool *counted; /* By GPU: no cause replaces it. Known once the time is divided. */
     memo_table *memos;
     _Atomic(struct source *) sources;

@@ -99,7 +99,7 @@ static void add_scale(forecast *job, replay_changes *changes, const char *typed)
     if (!match.kind) {
         fail(FAULT_USAGE,
              "no kernel, class, range or operator in scope matches '%s'. The skills top_kernels, kernel_classes and "
-             "nvtx_tree list them; compute, copies and host stand for all of their kind",
+             "nvtx_tree list them; compute, copies and host stand for all such work that the window has",
              text_printable(memory, pattern));
     }
     if (changes != job->modest) {
@@ -258,6 +258,7 @@ whatif_result *whatif_of(arena *memory, scope *given, const whatif_request *aske
         }
     }
     profile_require(given->capture, NEED_GRAPH | NEED_RANGES);
+    given = scope_traced_part(given);
     job.exam = names_finding ? diagnose(memory, given, &(inquiry){.spoken = asked->spoken}, !asked->whole_run) : NULL;
     job.within = job.exam ? job.exam->within : asked->whole_run ? given : steady_scope(given);
     whatif_result *result = job.result;

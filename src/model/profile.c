@@ -290,6 +290,31 @@ interval profile_event_span(profile *capture)
     return span.start_ns <= span.end_ns ? span : (interval){0, 0};
 }
 
+static interval with_instants(interval span, const int64_t *times_ns, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (times_are_valid(times_ns[i], times_ns[i])) {
+            span = interval_hull(span, (interval){times_ns[i], times_ns[i]});
+        }
+    }
+    return span;
+}
+
+interval profile_traced_span(profile *capture)
+{
+    const event_tables *events =
+        profile_events(capture, NEED_SAMPLES | NEED_SCHEDULING | NEED_GPU_METRICS | NEED_GRAPHICS_WORK);
+    interval span = profile_event_span(capture);
+    span = with_instants(span, events->samples.time_ns, events->samples.count);
+    span = with_instants(span, events->scheduling.time_ns, events->scheduling.count);
+    span = with_instants(span, events->metrics.time_ns, events->metrics.count);
+    for (size_t i = 0; i < events->graphics.count; i++) {
+        interval drawn = events->graphics.spans[i];
+        span = times_are_valid(drawn.start_ns, drawn.end_ns) ? interval_hull(span, drawn) : span;
+    }
+    return span;
+}
+
 interval profile_extent(profile *capture)
 {
     interval extent = profile_event_span(capture);

@@ -130,7 +130,10 @@ int64_t profile_last_cuda_event_ns(profile *capture);
 /* From the first event of any kind to the last. Loads the derived tables, but not ranges that were counted. */
 interval profile_event_span(profile *capture);
 
-/* That span, widened to the capture's recorded length. */
+/* That span, widened by all else that shows that the profiler was recording, which this loads. */
+interval profile_traced_span(profile *capture);
+
+/* The events' span, widened to the capture's recorded length. */
 interval profile_extent(profile *capture);
 
 /* The wall-clock time of the capture's zero, or NO_VALUE. */

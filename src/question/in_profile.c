@@ -285,7 +285,7 @@ placed_question question_place(arena *memory, profile *capture, question_reading
         note(&place, MSG_READING_NOTE_RANGE_NOT_SCOPE, asked->range_name);
     }
     if (reading->gpus.count == 0 && !reading->steps.kind && !reading->time_ns.kind) {
-        return (placed_question){*asked, flagged, place.read_as};
+        return (placed_question){*asked, scope_traced_part(flagged), place.read_as};
     }
     error caught;
     if (!guard(place_particulars, &place, &caught)) {
@@ -294,5 +294,5 @@ placed_question question_place(arena *memory, profile *capture, question_reading
         }
         fail(FAULT_USAGE, "%s", what_is_there(memory, flagged, asked->spoken, caught.message));
     }
-    return (placed_question){*asked, place.within, place.read_as, place.unplaced};
+    return (placed_question){*asked, scope_traced_part(place.within), place.read_as, place.unplaced};
 }

@@ -441,8 +441,7 @@ def test_the_gaps_of_one_stream_are_not_blamed_on_the_host(nsift, tmp_path):
     assert diagnose(nsift, tmp_path, export, "--stream", "7")["primary"]["verdict"] == "fine"
 
 
-@pytest.mark.parametrize("end_s", [1, 2.1])
-def test_time_before_tracing_is_not_the_programs_fault(nsift, tmp_path, end_s):
+def test_time_before_tracing_is_not_judged(nsift, tmp_path):
     export = Export()
     rank = Rank(export)
     rank.work(2000)
@@ -451,9 +450,25 @@ def test_time_before_tracing_is_not_the_programs_fault(nsift, tmp_path, end_s):
     path = tmp_path / "run.sqlite"
     with closing(sqlite3.connect(path)) as db:
         (first_ns,) = db.execute("SELECT min(start) FROM CUPTI_ACTIVITY_KIND_RUNTIME").fetchone()
-        db.executescript("CREATE TABLE ANALYSIS_DETAILS(duration); INSERT INTO ANALYSIS_DETAILS VALUES(3000000000)")
-    answer = nsift.json("diagnose", path, "--trim", 0, end_s)
-    found = answer["primary"]
-    assert (found["id"], found["verdict"], problems(answer)) == ("untraced_time", "unknown", [])
-    assert found["impact_ms"] == pytest.approx(min(first_ns / 1e6, 1000 * end_s), abs=0.001)
-    assert f"--trim {first_ns / 1e9:g}" in found["advice"]
+        db.executescript("CREATE TABLE ANALYSIS_DETAILS(duration); INSERT INTO ANALYSIS_DETAILS VALUES(4000000000)")
+    for words in (["diagnose", path], ["ask", path, "is the CPU the bottleneck?"]):
+        found = nsift.json(*words, "--trim", 0, 1)["primary"]
+        assert found["verdict"] == "unknown" and "nothing was traced" in found["title"]
+    for words in (["diagnose", path], ["ask", path, "how long is the GPU idle"], ["whatif", path]):
+        answer = nsift.json(*words, "--trim", 0, 3.1)
+        assert (answer["scope"]["start_ns"], answer["scope"]["end_ns"]) == (first_ns, 3_100_000_000)
+        assert any("nothing was traced in the other 3.00 s" in warning for warning in answer["warnings"])
+        assert "--trim 0 " not in json.dumps(answer)
+
+
+def test_each_stall_of_one_gap_has_its_own_time(nsift, tmp_path):
+    export = Export()
+    rank = Rank(export)
+    rank.kernel(1)
+    rank.work(300)
+    rank.call("cudaMalloc_v3020", 500)
+    rank.kernel(1)
+    title = diagnose(nsift, tmp_path, export)["primary"]["title"]
+    with closing(sqlite3.connect(tmp_path / "run.sqlite")) as db:
+        (start_ns,) = db.execute("SELECT start FROM CUPTI_ACTIVITY_KIND_RUNTIME ORDER BY start - end").fetchone()
+    assert f"one stall, of 500.0 ms at {start_ns / 1e9:.3f} s" in title

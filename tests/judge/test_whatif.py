@@ -425,3 +425,9 @@ def test_a_window_deep_in_a_long_run(nsift, build_profile):
     path = build_profile("repeat 70000 1\nkernel 0.1 0.7 gemm launch=0:0.05\nsync 0.06 0.7\nend")
     found = summary(nsift, path, "--trim", "65500ms", "65600ms", "--scale", "gemm=0.5")
     assert found["after_ms"] == approx(100 - 100 * 0.3, abs=0.01)
+
+
+def test_the_budget_after_leaves_out_the_part_of_a_kernel_beyond_the_window(nsift, build_profile):
+    path = build_profile("kernel 1 41 gemm launch=0:0.1\ncopy 1 41 h2d 1GB stream=8 launch=0.2:0.3")
+    rows = nsift.json("whatif", path, "--trim", "10ms", "20ms", "--scale", "gemm=0.5")["rows"]
+    assert [(row["compute_ms"], row["exposed_copy_ms"]) for row in rows] == [(10, 0), (5, 5)]

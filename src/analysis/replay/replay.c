@@ -490,7 +490,8 @@ static gpu_budget budget_after(arena *scratch, const player *play, op_list ops, 
     for (size_t i = 0; i < ops.count; i++) {
         gpu_op moved = play->ops[order[i].row];
         moved.start_ns = order[i].key;
-        moved.end_ns = op_end(play, order[i].row);
+        /* What it did after the window as recorded stays out, like the operations that began then. */
+        moved.end_ns = op_progress(play, order[i].row, play->changes->within->window.end_ns);
         if (interval_touches(op_span(&moved), window)) {
             budget_meter_add(&meter, &moved);
         }

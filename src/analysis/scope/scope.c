@@ -98,6 +98,19 @@ static void warn_about_profile(scope *within)
     }
 }
 
+/* 0 unless it is over a tenth of the window. */
+static int64_t time_outside(interval window, interval span)
+{
+    int64_t outside_ns = interval_length(window) - interval_length(interval_clip(window, span));
+    return outside_ns > interval_length(window) / 10 ? outside_ns : 0;
+}
+
+static int64_t untraced_ns(profile *capture, interval window)
+{
+    bool is_covered = time_outside(window, profile_event_span(capture)) == 0;
+    return is_covered ? 0 : time_outside(window, profile_traced_span(capture));
+}
+
 /* Host events are loaded to find the capture's extent only when the window reaches past the GPU work. */
 static interval cut_to_capture(scope *notes, interval asked, interval whole)
 {
@@ -119,16 +132,13 @@ static interval cut_to_capture(scope *notes, interval asked, interval whole)
         add_warning(notes,
                     text_format(memory, "The window was cut to the capture's extent, %s.", span_text(memory, extent)));
     }
-    interval events = profile_event_span(notes->capture);
-    int64_t blank_ns = interval_length(window) - interval_length(interval_clip(window, events));
-    if (blank_ns > interval_length(window) / 10) {
-        add_warning(
-            notes,
-            text_format(
-                memory,
-                "The profile has GPU work, calls and ranges only from %s. The other %s of the window count as idle, "
-                "though nothing may have been traced then.",
-                span_text(memory, events), display_ms(memory, ns_to_ms(blank_ns))));
+    int64_t blank_ns = untraced_ns(notes->capture, window);
+    if (blank_ns > 0) {
+        add_warning(notes, text_format(memory,
+                                       "The profile has events only from %s. The other %s of the window count as idle, "
+                                       "though nothing may have been traced then.",
+                                       span_text(memory, profile_traced_span(notes->capture)),
+                                       display_ms(memory, ns_to_ms(blank_ns))));
     }
     return window;
 }
@@ -214,6 +224,32 @@ static value *options_with_window(const scope *wide, interval window)
 scope *scope_with_window(const scope *wide, interval window)
 {
     return derive_scope(wide, options_with_window(wide, window), wide->cache->filter, window);
+}
+
+bool scope_is_untraced(const scope *within)
+{
+    int64_t blank_ns = untraced_ns(within->capture, within->window);
+    return blank_ns > 0 && blank_ns == interval_length(within->window);
+}
+
+static const void *build_traced_part(scope *given)
+{
+    int64_t blank_ns = untraced_ns(given->capture, given->window);
+    if (blank_ns == 0 || scope_is_untraced(given)) {
+        return given;
+    }
+    arena *memory = given->memory;
+    interval traced = interval_clip(given->window, profile_traced_span(given->capture));
+    scope *within = scope_new(memory, given->capture, options_with_window(given, traced));
+    add_warning(within, text_format(memory, "Only %s is judged: nothing was traced in the other %s of the window.",
+                                    span_text(memory, traced), display_ms(memory, ns_to_ms(blank_ns))));
+    return within;
+}
+
+scope *scope_traced_part(scope *given)
+{
+    static const char key;
+    return (scope *)scope_memo(given, &key, build_traced_part);
 }
 
 /* Keeps those of the listed pids or streams that the GPU has, as naming any other is an error. */

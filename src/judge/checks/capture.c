@@ -203,7 +203,12 @@ void check_capture(diagnosis *exam)
         exam->blocker->title_key = exam->gpu_count > 0 ? MSG_NO_GPU_WORK_INSTANT : NULL;
         exam->blocker->judged = VERDICT_UNKNOWN;
         exam->blocker->weakness = MSG_BASIS_NO_DATA;
-        if (scope_events(exam->within, NEED_GRAPHICS_WORK)->graphics.count > 0) {
+        if (exam->gpu_count > 0 && scope_is_untraced(exam->within)) {
+            exam->blocker->title_key = MSG_NO_GPU_WORK_UNTRACED;
+            exam->blocker->advice_key = MSG_NO_GPU_WORK_ADVICE_UNTRACED;
+            value_set_text(exam->blocker->blanks, "option",
+                           trim_option(exam, profile_ops(exam->within->capture)->span));
+        } else if (scope_events(exam->within, NEED_GRAPHICS_WORK)->graphics.count > 0) {
             exam->blocker->advice_key = MSG_NO_GPU_WORK_ADVICE_GRAPHICS;
         } else if (profile_loader_of(exam->within->capture)->capture_terms) {
             exam->blocker->advice_key = MSG_NO_GPU_WORK_ADVICE_TRACE;

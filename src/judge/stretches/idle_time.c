@@ -157,11 +157,21 @@ bool is_most_of_cost(const diagnosis *exam, const draft *found, const idle_cause
     return 2 * row->blamed_ms > found->cost_ms[draft_worst_gpu(exam, found)];
 }
 
+/* Several causes can share one gap, one after the other. */
+static int64_t stall_start(const diagnosis *exam, const draft *found)
+{
+    interval_set claimed = found->stretches[draft_worst_gpu(exam, found)].claimed;
+    size_t first = intervals_first_after(claimed, found->window.start_ns);
+    interval own = first < claimed.count ? interval_clip(claimed.items[first], found->window) : found->window;
+    return interval_length(own) > 0 ? own.start_ns : found->window.start_ns;
+}
+
 void note_single_stall(diagnosis *exam, draft *found, const idle_causes_row *row)
 {
     if (2 * row->longest_ms > found->cost_ms[draft_worst_gpu(exam, found)]) {
         value_set_real(found->blanks, "stall_ms", row->longest_ms);
-        value_set_text(found->blanks, "time", text_format(exam->memory, "%.3f", (double)found->window.start_ns / 1e9));
+        value_set_text(found->blanks, "time",
+                       text_format(exam->memory, "%.3f", (double)stall_start(exam, found) / 1e9));
         bool may_set_up = 1000 * row->longest_ms >= LONG_STRETCH_US && !is_after_warm_up(exam, found->window);
         draft_add_detail(exam, found, may_set_up ? MSG_ONE_STALL_MAYBE_START_UP : MSG_ONE_STALL);
         found->events = 1;
