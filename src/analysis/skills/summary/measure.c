@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/kernels/launch_shape.h"
 #include "analysis/measure/chosen_events.h"
 #include "analysis/time/op_tools.h"
 #include "base/error.h"
@@ -25,22 +26,12 @@ static int64_t known(uint32_t number)
     return number == NO_ID ? NO_VALUE : (int64_t)number;
 }
 
-static int64_t volume(const uint32_t sides[3])
-{
-    double product = (double)sides[0] * sides[1] * sides[2];
-    return sides[0] == NO_ID || product > 1e18 ? NO_VALUE : (int64_t)product;
-}
-
-static const char *sides_text(arena *memory, const uint32_t sides[3])
-{
-    return sides[0] == NO_ID ? NULL : text_format(memory, "%ux%ux%u", sides[0], sides[1], sides[2]);
-}
-
 static void set_sizes(const kernel_shape *shape, event_figures *figures)
 {
-    figures->blocks = volume(shape->grid);
-    figures->block_threads = volume(shape->block);
-    figures->registers = known(shape->registers_per_thread);
+    launch_shape sizes = launch_shape_of(shape);
+    figures->blocks = sizes.blocks;
+    figures->block_threads = sizes.threads_per_block;
+    figures->registers = sizes.registers_per_thread;
     figures->static_shared_bytes = known(shape->static_shared_bytes);
     figures->dynamic_shared_bytes = known(shape->dynamic_shared_bytes);
     figures->shared_bytes = figures->static_shared_bytes == NO_VALUE
@@ -66,8 +57,8 @@ static void add_shape(const measuring *job, arena *scratch, event_group group, e
     if (commonest.count > 0) {
         const kernel_shape *shape = scope_kernel_shape(within, job->chosen.events.items[commonest.max].op);
         figures->shapes = (int64_t)pairs.count;
-        figures->grid = sides_text(job->run->memory, shape->grid);
-        figures->block = sides_text(job->run->memory, shape->block);
+        figures->grid = launch_sides_text(job->run->memory, shape->grid);
+        figures->block = launch_sides_text(job->run->memory, shape->block);
         set_sizes(shape, figures);
     }
 }
