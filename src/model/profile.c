@@ -300,7 +300,7 @@ static interval with_instants(interval span, const int64_t *times_ns, size_t cou
     return span;
 }
 
-interval profile_traced_span(profile *capture)
+static const void *build_traced_span(profile *capture, arena *memory)
 {
     const event_tables *events =
         profile_events(capture, NEED_SAMPLES | NEED_SCHEDULING | NEED_GPU_METRICS | NEED_GRAPHICS_WORK);
@@ -312,7 +312,13 @@ interval profile_traced_span(profile *capture)
         interval drawn = events->graphics.spans[i];
         span = times_are_valid(drawn.start_ns, drawn.end_ns) ? interval_hull(span, drawn) : span;
     }
-    return span;
+    return arena_copy(memory, &span, sizeof span);
+}
+
+interval profile_traced_span(profile *capture)
+{
+    static const char key;
+    return *(const interval *)profile_memo(capture, &key, build_traced_span);
 }
 
 interval profile_extent(profile *capture)

@@ -105,9 +105,12 @@ static int64_t time_outside(interval window, interval span)
     return outside_ns > interval_length(window) / 10 ? outside_ns : 0;
 }
 
+/* Each wider span loads more, so it is asked for only where the one before falls short. */
 static int64_t untraced_ns(profile *capture, interval window)
 {
-    bool is_covered = time_outside(window, profile_event_span(capture)) == 0;
+    const op_table *ops = profile_ops(capture);
+    bool is_covered = (ops->count > 0 && time_outside(window, ops->span) == 0) ||
+                      time_outside(window, profile_event_span(capture)) == 0;
     return is_covered ? 0 : time_outside(window, profile_traced_span(capture));
 }
 

@@ -41,13 +41,13 @@ scope *scope_new(arena *memory, profile *capture, const value *given);
 
 /* The same scope in another window, or for one of its GPUs; its options then say so, for commands that reproduce it. */
 scope *scope_with_window(const scope *wide, interval window);
+scope *scope_with_gpu(const scope *wide, const scoped_gpu *gpu);
 
 /* Whether all of the window lies before or after everything that was recorded. */
 bool scope_is_untraced(const scope *within);
 
 /* If much of it does, but not all: the rest, with a warning. Otherwise the scope itself. */
 scope *scope_traced_part(scope *given);
-scope *scope_with_gpu(const scope *wide, const scoped_gpu *gpu);
 
 /* The scope's entry for an operation's GPU, or NULL. Its position is `entry - within->gpus`. */
 const scoped_gpu *scope_gpu(const scope *within, uint32_t gpu);
